@@ -1,0 +1,30 @@
+title: Key Risk Factors in P2P Lending
+author: The p2plib authors
+copyright: "2027"
+only_build_toc_files: true
+exclude_patterns: [".*", "_build", "build", "**.ipynb_checkpoints", "*.egg-info"]
+
+execute:
+  execute_notebooks: force
+  stderr_output: error
+  timeout: 300
+
+parse:
+  myst_enable_extensions: [colon_fence, deflist, dollarmath]
+
+sphinx:
+  extra_extensions:
+    - sphinx-mathjax-offline
+    - sphinx.ext.autodoc
+    - numpydoc
+  recursive_update: true
+  config:
+    myst_heading_anchors: 3
+    nb_merge_streams: true
+    numpydoc_show_class_members: false
+    autodoc_typehints: none
+    default_role: literal
+    html_static_path: [book/_static]
+    html_css_files: [book.css]
+    html_theme_options:
+      navbar_persistent: []

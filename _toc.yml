@@ -1,0 +1,50 @@
+format: jb-book
+root: book/intro
+parts:
+  - caption: Start here
+    chapters:
+      - file: notebooks/00_tour
+      - file: book/verdicts
+      - file: notebooks/01_p2p_lending
+  - caption: Cui's graphs
+    chapters:
+      - file: notebooks/02_random_walks
+      - file: notebooks/03_jensen_shannon
+      - file: notebooks/04_fisher_target
+  - caption: Xia's pipeline
+    chapters:
+      - file: notebooks/05_multifractal
+      - file: notebooks/06_glowworms
+      - file: notebooks/07_binary_swarm
+      - file: notebooks/08_fcbgso
+      - file: notebooks/09_probit
+      - file: notebooks/10_elm
+  - caption: Repairs
+    chapters:
+      - file: notebooks/11_alignment
+      - file: notebooks/12_conditional_selection
+      - file: notebooks/13_comparison
+  - caption: Practice
+    chapters:
+      - file: notebooks/14_leakage
+      - file: notebooks/15_your_own_loans
+  - caption: The papers' experiments
+    chapters:
+      - file: notebooks/16_cui_experiments
+      - file: notebooks/17_xia_experiments
+      - file: notebooks/18_swarm_experiments
+      - file: book/platforms
+  - caption: Reference
+    chapters:
+      - file: book/install
+      - file: book/command_line
+      - file: book/files
+      - file: book/audit
+      - file: book/api
+      - file: data/README
+      - file: book/benchmarks
+      - file: book/silent
+      - file: book/glossary
+      - file: book/bibliography
+      - file: book/teaching
+      - file: book/contributing

@@ -1,0 +1,1 @@
+"""The bundled tables. `p2plib.datasets` loads them."""

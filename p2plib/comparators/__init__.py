@@ -1,0 +1,1 @@
+"""Methods that the book compares with. Nothing else in the package imports them."""
