@@ -4,6 +4,15 @@ copyright: "2027"
 only_build_toc_files: true
 exclude_patterns: [".*", "_build", "build", "**.ipynb_checkpoints", "*.egg-info"]
 
+# Set the address of your GitHub repository here, and each chapter gets a button
+# that opens it on Binder.
+repository:
+  url: ""
+  branch: main
+launch_buttons:
+  binderhub_url: https://mybinder.org
+  notebook_interface: jupyterlab
+
 execute:
   execute_notebooks: force
   stderr_output: error

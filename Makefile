@@ -1,0 +1,46 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/ready
+CHAPTER ?= *
+
+.PHONY: book test lab refresh lint test-pages test-install student slides benchmarks
+
+book: $(READY)
+	$(BIN)/jupyter-book build --all --warningiserror --keep-going .
+
+# One thread a worker, since the workers already fill the processor.
+test: $(READY)
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --dist loadscope --nbval notebooks p2plib tests
+
+lab: $(READY)
+	$(BIN)/jupyter lab notebooks
+
+refresh: $(READY)
+	$(BIN)/jupyter nbconvert --to notebook --execute --inplace --coalesce-streams \
+		--ExecutePreprocessor.record_timing=False notebooks/$(CHAPTER)*.ipynb
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+test-pages: book
+	$(BIN)/pytest -n 2 -m pages tests/test_pages.py
+
+test-install: $(READY)
+	$(BIN)/pytest -m install tests/test_install.py
+
+student: $(READY)
+	$(BIN)/python -m tools.student
+
+slides: $(READY)
+	$(BIN)/python -m tools.slides notebooks/$(CHAPTER)*.ipynb
+
+benchmarks: $(READY)
+	$(BIN)/pip install -q -r requirements.txt -e ".[peers]"
+	$(BIN)/python -m tests.benchmarks $(ONLY)
+
+$(READY): requirements.txt pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install -q -r requirements.txt -e .
+	touch $@

@@ -1,0 +1,1 @@
+"""Make teaching material from the chapters."""
