@@ -1,0 +1,133 @@
+"""Select the columns whose graphs are most like the target's."""
+
+from itertools import islice
+from math import isqrt
+from numbers import Real
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from p2plib.binning import Bins
+from p2plib.encode import encode_target, is_text, number_matrix
+from p2plib.errors import InputError
+from p2plib.graph import cui_scores
+from p2plib.partial_alignment import BinnedGraph, PartialAlignment, worthwhile
+from p2plib.selectors.base import TableSelector
+
+KERNELS = ("alignment", "jsd")
+# Cui compares the top ten features of each method.
+PUBLISHED_SIZE = 10
+MIN_ROWS = 4
+MIN_BINS, MAX_BINS = 4, 32
+# Levels of text that are rarer than either limit allows share one bin.
+MIN_LEVEL_ROWS, MAX_LEVELS = 5, 1000
+
+
+class GraphSelector(TableSelector):
+    """Select columns by comparing their graphs with the target's graph.
+
+    Parameters
+    ----------
+    n_features_to_select : int or None
+        How many columns to keep. With None, "alignment" stops when no column adds
+        enough, which may be at once, and "jsd" keeps at most ten.
+    kernel : {"alignment", "jsd"}
+        "alignment" compares centred edge weights on binned ranks, and takes each
+        column for what it adds to those already chosen. "jsd" is Cui's published
+        score, which can put noise first. It numbers text in sorted order and
+        fills gaps with the median.
+    alpha : float
+        The accepted chance of choosing any column from pure noise.
+    min_gain : float
+        Stop when the best column adds less than this share of the gain so far.
+        Like `alpha`, it applies only when "alignment" chooses the number.
+
+    Attributes
+    ----------
+    factors_ : list of str
+        The chosen columns, in the order of choice.
+    scores_ : ndarray of shape (n_features_in_,)
+        Each column's similarity to the target, taken alone. Constants score 0.
+        With "alignment", noise scores about 0, on either side.
+    gains_ : ndarray of shape (len(factors_),)
+        What each factor added when it was chosen. With "jsd", its score.
+
+    Examples
+    --------
+    >>> from p2plib.datasets import load_credit
+    >>> credit = load_credit()
+    >>> GraphSelector(3).fit(credit.drop(columns="Status"), credit["Status"]).factors_
+    ['Seniority', 'Records', 'Income']
+    """
+
+    def __init__(
+        self,
+        n_features_to_select: int | None = None,
+        kernel: str = "alignment",
+        *,
+        alpha: float = 0.01,
+        min_gain: float = 0.01,
+    ) -> None:
+        self.n_features_to_select = n_features_to_select
+        self.kernel = kernel
+        self.alpha = alpha
+        self.min_gain = min_gain
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Choose columns of `X` for a binary, multi-class or continuous `y`."""
+        self._check_options()
+        table = self._read_table(X, MIN_ROWS)
+        target, kind = encode_target(self._read_target(y, table))
+        if self.kernel == "jsd":
+            chosen = self._rank_by_walks(table, target, kind != "continuous")
+        else:
+            chosen = self._step_by_alignment(table, target, kind != "continuous")
+        self._choose(table, list(table.columns[chosen]))
+        return self
+
+    def _check_options(self) -> None:
+        if self.kernel not in KERNELS:
+            raise InputError(
+                f"There is no kernel {self.kernel!r}. Choose from {KERNELS}."
+            )
+        for name, share in [("alpha", self.alpha), ("min_gain", self.min_gain)]:
+            if not (isinstance(share, Real) and 0 <= float(share) <= 1):
+                raise InputError(f"{name} is {share!r}. Give a number from 0 to 1.")
+
+    def _rank_by_walks(
+        self, table: pd.DataFrame, target: np.ndarray, discrete: bool
+    ) -> list[int]:
+        self.scores_ = cui_scores(number_matrix(table), target, discrete=discrete)
+        varying = np.count_nonzero(self.scores_)
+        size = self.n_features_to_select or min(PUBLISHED_SIZE, varying)
+        chosen = np.argsort(-self.scores_.round(12), kind="stable")[:size]
+        self.gains_ = self.scores_[chosen]
+        return chosen.tolist()
+
+    def _step_by_alignment(
+        self, table: pd.DataFrame, target: np.ndarray, discrete: bool
+    ) -> list[int]:
+        graphs = [column_graph(column) for _, column in table.items()]
+        outcome = pd.Series(target, dtype="category" if discrete else float)
+        partial = PartialAlignment(graphs, column_graph(outcome, min_level_rows=1))
+        self.scores_ = partial.gains()
+        if self.n_features_to_select is None:
+            steps = worthwhile(partial.steps(), self.alpha / len(graphs), self.min_gain)
+        else:
+            steps = list(islice(partial.steps(), self.n_features_to_select))
+        self.gains_ = np.array([step.gain for step in steps])
+        return [step.column for step in steps]
+
+
+def column_graph(
+    column: pd.Series, min_level_rows: int = MIN_LEVEL_ROWS
+) -> BinnedGraph:
+    """The graph that the alignment kernel gives a column of numbers or text."""
+    n_bins = min(max(isqrt(len(column)) // 2, MIN_BINS), MAX_BINS)
+    bins = Bins.fit(column, n_bins, max(min_level_rows, len(column) // MAX_LEVELS))
+    places = bins.assign(column).astype(np.intp, copy=False)
+    missing = len(bins.labels) - 1
+    return BinnedGraph.of(
+        np.where(places == missing, -1, places), ordered=not is_text(column)
+    )
