@@ -1,0 +1,161 @@
+"""Split delimited text into a grid of cells."""
+
+import csv
+import io
+from collections import Counter
+from itertools import islice
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+
+from p2plib.errors import InputError
+from p2plib.reading.cells import Cells, quoted
+from p2plib.reading.layout import (
+    HEAD_ROWS,
+    Grid,
+    filled,
+    find_header,
+    is_remark,
+    require_header,
+)
+from p2plib.reading.limits import require_shape
+from p2plib.reading.text import BLOCK_BYTES
+
+SEPARATORS = ",;\t|"
+HEAD_BYTES = 2**20
+
+
+def read_delimited(text: bytearray) -> Grid:
+    """Find the separator and the header, and parse the rest."""
+    head = text[:HEAD_BYTES].decode(errors="ignore")
+    if "\0" in head:
+        raise InputError(
+            "The file is not plain text. Give it the ending of its format (.xlsx, "
+            ".parquet, .gz, .zip), or try --encoding utf-16-le (encoding= in Python)."
+        )
+    head_lines = list(islice(io.StringIO(head, newline=""), HEAD_ROWS))
+    separator = _find_separator(head_lines)
+    rows = [_split(line, separator) for line in head_lines]
+    n_titles = find_header(rows)
+    reader = csv.reader(head_lines[n_titles:], delimiter=separator)
+    header = next(reader)
+    require_header(header, n_titles + 1)
+    n_above = n_titles + reader.line_num
+    body = [row for row in reader if len(filled(row)) > 1]
+    header = _fit_header(header, body)
+    require_shape(text.count(b"\n") - n_above, len(header))
+
+    del text[: len("".join(head_lines[:n_above]).encode())]
+    text += b"" if text.endswith((b"\n", b"\r")) else b"\n"
+    columns, odd_rows = _parse(text, separator, len(header))
+    n_records = len(columns[0].codes) + len(odd_rows)
+    regular = np.delete(np.arange(n_records), list(odd_rows))
+    heights = np.ones(n_records, dtype=int)
+    heights[list(odd_rows)] += np.array([r.count("\n") for r in odd_rows.values()], int)
+    broken = [c for c in columns if c.values.str.contains("\n", regex=False).any()]
+    for column in broken:
+        heights[regular] += column.values.str.count("\n").to_numpy()[column.codes]
+    lines = n_above + 1 + np.cumsum(heights) - heights
+    for column in broken:
+        _require_closed_quotes(column, lines[regular], separator, len(header))
+
+    skipped = {p + 1: " ".join(filled(row)) for p, row in enumerate(rows[:n_titles])}
+    for record, odd in odd_rows.items():
+        row = _split(odd, separator)
+        if "\n" in odd or not is_remark(row, len(header)):
+            raise InputError(
+                f"Line {lines[record]:,} has {len(row)} cells, but the header has "
+                f"{len(header)}: {quoted([odd])}. Look there for a stray "
+                f"{separator!r}, an unclosed quote or a line cut short."
+            )
+        skipped[int(lines[record])] = odd.strip() if filled(row) else ""
+    return Grid(header, columns, lines[regular], skipped, separator)
+
+
+def _split(line: str, separator: str) -> list[str]:
+    return next(csv.reader([line[: csv.field_size_limit()]], delimiter=separator), [])
+
+
+def _find_separator(lines: list[str]) -> str:
+    """Of those that cut the lines evenly, the one that starts to do so first."""
+    fits = {}
+    for separator in SEPARATORS:
+        widths = [len(_split(line, separator)) for line in lines]
+        for width, n_lines in Counter(w for w in widths if w > 1).most_common(1):
+            start = next(p for p, w in enumerate(widths) if w > max(1, width / 2))
+            fits[separator] = n_lines, start, width
+    if not fits:
+        if not filled(lines):
+            return SEPARATORS[0]
+        raise InputError(
+            f"Line 1 reads {quoted(filled(lines)[:1])}, and no line has two columns. "
+            "Separate the columns with commas, semicolons, tabs or bars."
+        )
+    most = max(n_lines for n_lines, _, _ in fits.values())
+    even = [separator for separator in fits if fits[separator][0] >= 0.8 * most]
+    return min(even, key=lambda separator: (fits[separator][1], -fits[separator][2]))
+
+
+def _fit_header(header: list[str], body: list[list[str]]) -> list[str]:
+    """Allow for a separator that ends only the header, or only the other lines."""
+    for width, _ in Counter(map(len, body)).most_common(1):
+        shared = min(width, len(header))
+        usual = [header, *(row for row in body if len(row) == width)]
+        if not any(filled(row[shared:]) for row in usual):
+            return header[:shared] + [""] * (width - shared)
+    return header
+
+
+def _parse(
+    text: bytearray, separator: str, n_columns: int
+) -> tuple[list[Cells], dict[int, str]]:
+    """The columns, and by their place the records that have another width."""
+    odd_rows = {}
+
+    def set_aside(row: pyarrow.csv.InvalidRow) -> str:
+        odd_rows[row.number - 1] = row.text
+        return "skip"
+
+    names = list(map(str, range(n_columns)))
+    try:
+        table = pyarrow.csv.read_csv(
+            pa.py_buffer(text),
+            # Only a single thread knows the numbers of the rows.
+            pyarrow.csv.ReadOptions(
+                column_names=names, block_size=BLOCK_BYTES, use_threads=False
+            ),
+            pyarrow.csv.ParseOptions(
+                delimiter=separator,
+                newlines_in_values=True,
+                ignore_empty_lines=False,
+                invalid_row_handler=set_aside,
+            ),
+            pyarrow.csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.dictionary("int32", "string")),
+                check_utf8=False,
+            ),
+        )
+    except pa.ArrowInvalid as error:
+        raise InputError(
+            f"A line runs past the limit of {BLOCK_BYTES:,} bytes. Look for a quote "
+            "that is never closed."
+        ) from error
+    chunked = table.columns
+    del table
+    return [Cells.from_arrow(chunked.pop(0)) for _ in names], odd_rows
+
+
+def _require_closed_quotes(
+    column: Cells, lines: np.ndarray, separator: str, n_columns: int
+) -> None:
+    """Refuse a cell that has swallowed whole rows of the table."""
+    whole_row = f"\n([^\n{separator}]*[{separator}]){{{min(n_columns - 1, 100)}}}[^\n]*"
+    swallowed = column.values.str.fullmatch(f"[^\n]*({whole_row})+")
+    # Prose puts a space after its commas.
+    swallowed &= column.values.str.contains(rf"[{separator}]\S")
+    if swallowed.any():
+        raise InputError(
+            f"Line {lines[column.rows_where(swallowed).argmax()]:,} opens a quote "
+            "that takes in the rows below it. Close or remove the quote."
+        )

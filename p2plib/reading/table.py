@@ -1,0 +1,118 @@
+"""Type all the columns of a table, letting clear ones settle doubtful ones."""
+
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from p2plib.errors import InputError, require_columns
+from p2plib.reading.cells import Cells
+from p2plib.reading.column import Column
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """What the user has said about the way that values are written."""
+
+    decimal: str | None = None
+    date_order: str | None = None
+    missing: Iterable[str] = ()
+    text: Iterable[Hashable] = ()
+
+    def __post_init__(self) -> None:
+        if self.decimal not in (None, ".", ","):
+            raise InputError(f"The decimal mark is '.' or ',', not {self.decimal!r}.")
+        if self.date_order not in (None, "day", "month"):
+            raise InputError(
+                f"The date order is 'day' or 'month', not {self.date_order!r}."
+            )
+        for option in ("missing", "text"):
+            given = getattr(self, option)
+            listed = [given] if isinstance(given, str) else list(given)
+            object.__setattr__(self, option, listed)
+
+
+def type_cells(
+    cells: dict,
+    spelling: Spelling,
+    lines: np.ndarray | None = None,
+    default_decimal: str | None = ".",
+) -> tuple[Mapping[Hashable, pd.Series], list[str]]:
+    """Convert each column, and note each change. This empties `cells`."""
+    missing = {str(word).strip().lower() for word in spelling.missing}
+    columns = [Column(name, cells.pop(name), lines) for name in list(cells)]
+    seen: dict[str, set[str]] = {"numbers": set(), "dates": set()}
+    for column in columns:
+        column.read(missing, as_text=column.name in spelling.text)
+        seen.get(column.kind, set()).update(column.conventions())
+    usual = {kind: found.pop() for kind, found in seen.items() if len(found) == 1}
+    if default_decimal and not seen["numbers"]:
+        usual.setdefault("numbers", default_decimal)
+    stated = {"numbers": spelling.decimal, "dates": spelling.date_order}
+
+    typed, notes = {}, []
+    while columns:
+        column = columns.pop(0)
+        typed[column.name] = column.convert(
+            stated.get(column.kind), usual.get(column.kind)
+        )
+        if column.remarks:
+            notes.append(f"Column {column.name!r} {' and '.join(column.remarks)}.")
+    return typed, notes
+
+
+def record(table: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+    """Attach the notes, and the names of the columns that were found to be text."""
+    table.attrs["notes"] = [*table.attrs.get("notes", []), *notes]
+    table.attrs["text"] = [str(n) for n, kind in table.dtypes.items() if kind == "str"]
+    return table
+
+
+def type_columns(
+    table: pd.DataFrame,
+    *,
+    decimal: str | None = None,
+    date_order: str | None = None,
+    missing: Iterable[str] = (),
+    text: Iterable[Hashable] = (),
+) -> pd.DataFrame:
+    """Give a table in memory the types that `read_loans` gives a file.
+
+    Only columns of strings or objects change, and no row is dropped. A table that
+    is already typed costs next to nothing.
+
+    Parameters
+    ----------
+    table : DataFrame
+        It is left as it is.
+    decimal, date_order, missing, text
+        As for `read_loans`.
+
+    Returns
+    -------
+    DataFrame
+        Its `attrs["notes"]` gains a sentence for each column that was changed.
+
+    Examples
+    --------
+    >>> type_columns(pd.DataFrame({"rate": ["13.5%", "n/a"]}))["rate"].tolist()
+    [13.5, nan]
+    """
+    spelling = Spelling(decimal, date_order, missing, text)
+    if table.columns.has_duplicates:
+        name = table.columns[table.columns.duplicated()][0]
+        raise InputError(f"Two columns are called {name!r}. Rename or drop one.")
+    require_columns(spelling.text, table.columns)
+    settled = set() if spelling.missing else set(table.attrs.get("text", ()))
+    cells = {
+        name: Cells.from_series(table[name])
+        for name, dtype in table.dtypes.items()
+        if not (dtype == "str" and str(name) in settled)
+        if name in spelling.text or (dtype.kind in "OU" and dtype != "category")
+    }
+    typed, notes = type_cells(cells, spelling)
+    table = table.copy(deep=False)
+    for name, column in typed.items():
+        table[name] = column.set_axis(table.index)
+    return record(table, notes)

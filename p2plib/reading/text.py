@@ -1,0 +1,85 @@
+"""Unpack a text file and decode it."""
+
+import bz2
+import codecs
+import gzip
+import lzma
+import zipfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import IO
+
+from p2plib.errors import InputError
+from p2plib.reading.limits import require_within
+
+BLOCK_BYTES = 2**24
+# Loan tables pack to between a third and a thirtieth of their size.
+MAX_EXPANSION = 1000
+
+
+def _only_member(packed: IO[bytes]) -> IO[bytes]:
+    archive = zipfile.ZipFile(packed)
+    names = [n for n in archive.namelist() if not n.startswith("__MACOSX")]
+    tables = [n for n in names if n.lower().endswith((".csv", ".tsv"))]
+    tables = tables or [n for n in names if n.lower().endswith(".txt")]
+    if len(tables) != 1:
+        raise InputError(
+            f"The archive must hold one CSV file, but it holds {names[:10]}. "
+            "Unpack it and name the file that you want."
+        )
+    return archive.open(tables[0])
+
+
+UNPACKERS: dict[str, Callable] = {
+    ".gz": gzip.open,
+    ".bz2": bz2.open,
+    ".xz": lzma.open,
+    ".zip": _only_member,
+}
+
+
+def _blocks(path: Path) -> Iterator[bytes]:
+    size = path.stat().st_size
+    require_within("bytes", size)
+    with path.open("rb") as packed:
+        unpack = UNPACKERS.get(path.suffix.lower())
+        with unpack(packed) if unpack else packed as stream:
+            n_bytes = 0
+            while block := stream.read(BLOCK_BYTES):
+                n_bytes += len(block)
+                if unpack and n_bytes > BLOCK_BYTES:
+                    expansion = n_bytes / packed.tell()
+                    require_within("bytes", size * expansion)
+                    if expansion > MAX_EXPANSION:
+                        raise InputError(
+                            f"The file unpacks to over {MAX_EXPANSION:,} times its "
+                            "size, which is past the limit. If it really is a table "
+                            "of loans, unpack it first."
+                        )
+                yield block
+
+
+def read_utf8(path: Path, encoding: str) -> bytearray:
+    """The file's text, as the UTF-8 that Arrow parses."""
+    text = bytearray()
+    n_lines = 0
+    try:
+        for block in codecs.iterdecode(_blocks(path), encoding):
+            text += block.encode()
+            n_lines += block.count("\n")
+            require_within("rows", n_lines - 1)
+    except LookupError:
+        raise InputError(
+            f"There is no encoding {encoding!r}. Try utf-8, cp1252, gbk or utf-16."
+        ) from None
+    except UnicodeDecodeError as error:
+        before = error.object[: error.start].decode(encoding, "replace")
+        line = n_lines + before.count("\n") + 1
+        raise InputError(
+            f"Line {line:,} is not {encoding} text. Name the file's encoding with "
+            "--encoding (encoding= in Python): cp1252 for Western Windows, gbk for "
+            "Chinese Windows, utf-16 for Excel's Unicode Text."
+        ) from None
+    if text.startswith(codecs.BOM_UTF8):
+        del text[: len(codecs.BOM_UTF8)]
+    return text
