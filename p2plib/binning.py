@@ -9,6 +9,35 @@ import pandas as pd
 from p2plib.encode import is_text, to_numbers
 
 
+def quantile_edges(
+    numbers: np.ndarray, n_bins: int, weights: np.ndarray | None = None
+) -> np.ndarray:
+    """Upper edges that share the numbers evenly among at most `n_bins` bins."""
+    ordered = np.sort(numbers)
+    ordered = ordered[: np.searchsorted(ordered, np.nan)]
+    if not len(ordered) or ordered[0] == ordered[-1]:
+        return ordered[:0]
+    steps = np.arange(1, n_bins)
+    if weights is None:
+        places = steps * len(ordered) // n_bins
+    else:
+        totals = weights[np.argsort(numbers)[: len(ordered)]].cumsum()
+        places = np.searchsorted(totals, steps * totals[-1] / n_bins, side="right")
+    # An edge at the largest value would leave nothing above it.
+    below_largest = np.searchsorted(ordered, ordered[-1]) - 1
+    return np.unique(ordered[np.minimum(places, below_largest)])
+
+
+def bin_numbers(numbers: np.ndarray, edges: np.ndarray) -> np.ndarray:
+    """The bin of each number. NaN gets the bin after the last."""
+    bins = np.isnan(numbers).astype(np.min_scalar_type(len(edges) + 1))
+    bins *= len(edges) + 1
+    # For a few dozen edges, this is several times faster than a binary search.
+    for edge in edges:
+        bins += (numbers > edge).view(np.uint8)
+    return bins.astype(np.intp)
+
+
 @dataclass(frozen=True)
 class Bins:
     """Bins learnt from some rows, to apply to any others.
@@ -28,17 +57,7 @@ class Bins:
             return cls(
                 levels=pd.Index(sorted(counts.index[counts >= min_rows], key=str))
             )
-        numbers = np.sort(to_numbers(column))
-        numbers = numbers[~np.isnan(numbers)]
-        if not len(numbers):
-            return cls(edges=numbers)
-        quantiles = numbers[np.arange(1, n_bins) * len(numbers) // n_bins]
-        below_largest = numbers[numbers < numbers[-1]][-1:]
-        # An edge at the largest value would leave nothing above it.
-        edges = np.where(
-            quantiles < numbers[-1], quantiles, below_largest.max(initial=-np.inf)
-        )
-        return cls(edges=np.unique(edges[np.isfinite(edges)]))
+        return cls(edges=quantile_edges(to_numbers(column), n_bins))
 
     @property
     def labels(self) -> list[str]:
@@ -60,6 +79,4 @@ class Bins:
             known = self.levels.get_indexer(values)
             return np.append(np.where(known < 0, other, known), other + 1)[codes]
         assert self.edges is not None
-        numbers = to_numbers(column)
-        bins = np.searchsorted(self.edges, numbers)
-        return np.where(np.isnan(numbers), len(self.edges) + 1, bins)
+        return bin_numbers(to_numbers(column), self.edges)
