@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from p2plib.graph import finite_columns, sorted_degrees
+from p2plib.degrees import finite_columns, rescale, sort_with_order, sorted_degrees
 
 # In a block this small, visiting every pair is faster than halving it again.
 _SMALLEST_BLOCK = 16
@@ -28,39 +28,30 @@ def alignment(x: ArrayLike, y: ArrayLike) -> float:
     >>> round(alignment([0, 0, 1, 1], [0, 1, 0, 1]), 3)
     0.0
     """
-    x, y = finite_columns(x, y)
-    if np.ptp(x) == 0 or np.ptp(y) == 0:
+    x, y = map(rescale, finite_columns(x, y))
+    if not (x.any() and y.any()):
         return 0.0
     if _has_two_values(x):
         x, y = y, x
-    by_x = np.argsort(x)
-    x, y = _standardise(x.take(by_x)), _standardise(y.take(by_x))
+    x, by_x = sort_with_order(x)
+    y = y.take(by_x)
     x_degrees = sorted_degrees(x)
     if _has_two_values(y):
         y_degrees, products = _two_valued(x, x_degrees, y)
     else:
-        by_y = np.argsort(y)
+        ascending, by_y = sort_with_order(y)
         y_degrees = np.empty(len(y))
-        y_degrees[by_y] = sorted_degrees(y.take(by_y))
-        products = _edge_products(x, y, by_y)
-    # A standardised column's squared edge weights sum to 2 n^2.
-    squares = 2.0 * len(x) ** 2
+        y_degrees[by_y] = sorted_degrees(ascending)
+        products = _edge_products(x - x.mean(), y, by_y)
+    # A column's squared edge weights sum to 2 n^2 times its variance.
+    x_size = _centre(2 * len(x) ** 2 * x.var(), x_degrees, x_degrees)
+    y_size = _centre(2 * len(y) ** 2 * y.var(), y_degrees, y_degrees)
     shared = _centre(products, x_degrees, y_degrees)
-    x_size = _centre(squares, x_degrees, x_degrees)
-    y_size = _centre(squares, y_degrees, y_degrees)
     return float(np.clip(shared / np.sqrt(x_size * y_size), 0, 1))
 
 
-def _has_two_values(x: np.ndarray) -> bool:
-    return bool(np.all((x == x.min()) | (x == x.max())))
-
-
-def _standardise(x: np.ndarray) -> np.ndarray:
-    x = x - x[len(x) // 2]
-    x /= max(x.max(), -x.min())
-    x -= x.mean()
-    x /= np.sqrt(x @ x / len(x))
-    return x
+def _has_two_values(rescaled: np.ndarray) -> bool:
+    return bool(np.all((rescaled == 0) | (rescaled == rescaled.max())))
 
 
 def _centre(products: float, first: np.ndarray, second: np.ndarray) -> float:
@@ -73,7 +64,7 @@ def _two_valued(
     x: np.ndarray, x_degrees: np.ndarray, y: np.ndarray
 ) -> tuple[np.ndarray, float]:
     """The degrees of `y` and the edge products, when only two classes are joined."""
-    gap, high = np.ptp(y), y > y.min()
+    gap, high = y.max(), y > 0
     members = np.flatnonzero(high)
     across = x_degrees.take(members).sum() - sorted_degrees(x.take(members)).sum()
     y_degrees = gap * (len(members) + (len(y) - 2.0 * len(members)) * high)

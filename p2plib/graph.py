@@ -4,55 +4,21 @@ A column's graph joins every two rows by an edge that weighs the distance betwee
 their values. Nothing here builds it: a column costs one sort and O(n) memory.
 """
 
+import math
+
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from p2plib.degrees import (
+    SMALLEST_FLOAT,
+    finite_columns,
+    require_same_rows,
+    rescale,
+    sort_with_order,
+    sorted_degrees,
+)
 from p2plib.errors import InputError
-
-_SMALLEST_FLOAT = np.finfo(float).tiny
-
-
-def finite_columns(*columns: ArrayLike) -> list[np.ndarray]:
-    """Each column as floats. Refuse gaps, other shapes and unequal lengths."""
-    try:
-        arrays = [np.asarray(column, dtype=float) for column in columns]
-    except (TypeError, ValueError) as error:
-        raise InputError(f"A graph needs numbers: {error}. Encode it.") from error
-    for array in arrays:
-        if array.ndim != 1 or len(array) < 2:
-            raise InputError(
-                f"A graph cannot be built from values of shape {array.shape}. "
-                "Give one column with at least two rows."
-            )
-        if not np.isfinite(array).all():
-            raise InputError(
-                "A column has missing or infinite values. Fill them in, "
-                "or use GraphSelector, which takes them."
-            )
-        _require_same_rows(array, arrays[0])
-    return arrays
-
-
-def _require_same_rows(first: np.ndarray, second: np.ndarray) -> None:
-    if len(first) != len(second):
-        raise InputError(
-            f"One column has {len(first)} rows and another has {len(second)}. "
-            "Give the same rows in both."
-        )
-
-
-def sorted_degrees(ascending: np.ndarray) -> np.ndarray:
-    """Each value's total distance to the others along the sorted last axis."""
-    n = ascending.shape[-1]
-    # Measured from the median, no running sum is larger than the smallest degree.
-    x = ascending - ascending[..., n // 2, None]
-    running = np.cumsum(x, axis=-1)
-    x *= np.arange(2.0 - n, n + 1, 2)
-    x += running[..., -1:]
-    running *= 2
-    x -= running
-    return x
 
 
 def walk_distribution(x: ArrayLike) -> np.ndarray:
@@ -72,14 +38,17 @@ def walk_distribution(x: ArrayLike) -> np.ndarray:
     array([12., 10., 10., 20.])
     """
     (x,) = finite_columns(x)
-    order = np.argsort(x)
-    degrees = sorted_degrees(x.take(order))
-    if degrees[0] == 0:
-        return np.full(len(x), 1 / len(x))
-    degrees /= degrees.sum()
-    walk = np.empty(len(x))
-    walk[order] = degrees
+    ascending, order = sort_with_order(rescale(x))
+    walk = np.full(len(x), 1 / len(x))
+    if ascending[-1] > 0:
+        walk[order] = _sorted_walk(ascending)
     return walk
+
+
+def _sorted_walk(ascending: np.ndarray) -> np.ndarray:
+    degrees = sorted_degrees(ascending)
+    degrees *= 1 / degrees.sum()
+    return degrees
 
 
 def _distributions(*given: ArrayLike) -> list[np.ndarray]:
@@ -94,7 +63,7 @@ def _distributions(*given: ArrayLike) -> list[np.ndarray]:
 
 def _entropy(p: np.ndarray) -> float:
     # The smallest float changes no positive probability, and makes 0 ln 0 zero.
-    return abs(float(p @ np.log(p + _SMALLEST_FLOAT)))
+    return abs(float(p @ np.log(p + SMALLEST_FLOAT)))
 
 
 def _divergence(p: np.ndarray, q: np.ndarray, entropy_of_q: float) -> float:
@@ -155,10 +124,9 @@ def _class_numbers(y: ArrayLike) -> np.ndarray:
 
 
 def _class_means(x: ArrayLike, classes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The column, moved and scaled into [-1, 1], and the mean of each row's class."""
+    """The rescaled column, and the mean of each row's class."""
     x, _ = finite_columns(x, classes)
-    x = x - x[0]
-    x /= np.abs(x).max() or 1
+    x = rescale(x)
     return x, (np.bincount(classes, x) / np.bincount(classes))[classes]
 
 
@@ -227,14 +195,15 @@ def cui_scores(X: ArrayLike, y: ArrayLike, *, discrete: bool) -> np.ndarray:
     array([1.   , 0.981, 0.   ])
     """
     target = class_target_walk(X, y) if discrete else walk_distribution(y)
-    if not discrete and np.ptp(np.asarray(y, dtype=float)) == 0:
+    if not discrete and not rescale(*finite_columns(y)).any():
         raise InputError("The target is constant. Give rows with different outcomes.")
     target_entropy = _entropy(target)
     columns = _columns_of(X)
-    _require_same_rows(columns[0], target)
+    require_same_rows(columns[0], target)
     scores = np.zeros(len(columns))
     for place, x in enumerate(columns):
-        walk = walk_distribution(x)
-        if (x != x[0]).any():
-            scores[place] = np.exp(-_divergence(walk, target, target_entropy))
+        ascending, order = sort_with_order(rescale(*finite_columns(x)))
+        if ascending[-1] > 0:
+            walks = _sorted_walk(ascending), target.take(order)
+            scores[place] = math.exp(-_divergence(*walks, target_entropy))
     return scores

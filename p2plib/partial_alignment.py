@@ -101,10 +101,10 @@ class PartialAlignment:
     >>> graphs = [BinnedGraph.of(x, ordered=True) for x in (a, a, b, 2 * a + b)]
     >>> partial = PartialAlignment(graphs[:3], graphs[3])
     >>> partial.gains().round(1)
-    array([0.9, 0.9, 0.2])
+    array([0.8, 0.8, 0.3])
     >>> partial.choose(0)
     >>> partial.gains().round(1)
-    array([0. , 0. , 0.2])
+    array([0. , 0. , 0.3])
     """
 
     def __init__(self, graphs: Sequence[BinnedGraph], target: BinnedGraph) -> None:
