@@ -58,7 +58,7 @@ class Grid:
         """Sorted keys: the first bit of every column, then the second, and so on."""
         width = len(columns)
         dtype = np.uint32 if self.finest * width <= 32 else np.uint64
-        keys = np.zeros(len(self.cells[0]), dtype)
+        keys: np.ndarray = np.zeros(len(self.cells[0]), dtype)
         for column in columns:
             if (column, width) not in self._spread:
                 bits = np.arange(self.finest, dtype=dtype)

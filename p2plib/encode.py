@@ -6,6 +6,7 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from p2plib.errors import InputError, require_columns
 
@@ -74,6 +75,22 @@ def encode_target(y: pd.Series) -> tuple[np.ndarray, TargetKind]:
     if is_text(y) or few_whole_numbers:
         return codes, "multiclass"
     return numbers, "continuous"
+
+
+def encode_binary(y: ArrayLike, n_rows: int) -> np.ndarray:
+    """A target of two classes as 0 and 1, checked against the table's length."""
+    if np.shape(y) != (n_rows,) or not n_rows:
+        raise InputError(
+            f"The table has {n_rows} rows and the target has shape {np.shape(y)}. "
+            "Give some rows, and one outcome for each."
+        )
+    codes, kind = encode_target(pd.Series(y).infer_objects())
+    if kind != "binary":
+        raise InputError(
+            f"This method needs a target with two classes, not {len(set(codes))} "
+            "different values. Group them into good and bad."
+        )
+    return codes
 
 
 @dataclass(frozen=True)
@@ -180,6 +197,9 @@ class Design:
         max_levels: int = MAX_LEVELS,
     ) -> "Design":
         """Learn each column's coding. A level needs `min_rows` rows to stand alone."""
+        if table.columns.has_duplicates:
+            name = table.columns[table.columns.duplicated()][0]
+            raise InputError(f"The column {name!r} is given twice. Give it once.")
         # In a tiny table no level could reach the usual minimum.
         min_rows = min(min_rows, max(2, len(table) // 10))
         return cls(

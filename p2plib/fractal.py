@@ -226,7 +226,7 @@ def _slope_weights(levels: list[int], base: int) -> np.ndarray:
 
 def _entropies(counts: np.ndarray, q: np.ndarray) -> np.ndarray:
     """The Renyi entropy of the boxes, for each order."""
-    sizes, n_boxes = counts, np.ones(1)
+    sizes, n_boxes = counts, np.ones(1, int)
     if len(counts) > counts.max():
         # Many boxes share few sizes, so each size is raised to a power only once.
         histogram = np.bincount(counts)

@@ -1,0 +1,232 @@
+"""Extreme learning machines: a random hidden layer, then least squares."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags, check_array, check_consistent_length, column_or_1d
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from p2plib.encode import Design, encode_target
+from p2plib.errors import InputError
+
+# Rows are encoded a batch at a time, which bounds the memory. The hidden layer
+# takes them a block at a time, which stays in the processor's cache.
+BATCH_ROWS = 65_536
+BLOCK_ROWS = 512
+ALPHAS = np.logspace(-3, 5, 17)
+# Plain generalised cross-validation undersmooths small samples, so a degree of
+# freedom is charged a little more than one row.
+CHARGE = 1.4
+
+
+@dataclass(frozen=True)
+class HiddenLayer:
+    """Sigmoid nodes whose weights are drawn once and never trained.
+
+    Examples
+    --------
+    >>> HiddenLayer.draw(n_inputs=3, n_hidden=5).weights.shape
+    (3, 5)
+    """
+
+    weights: np.ndarray
+    biases: np.ndarray
+
+    @classmethod
+    def draw(
+        cls,
+        n_inputs: int,
+        n_hidden: int,
+        random_state: Any = 0,
+        n_columns: int | None = None,
+    ) -> "HiddenLayer":
+        """Draw normal weights, so that a node's input has a variance of about 1.
+
+        The indicators of one text column count as one of the `n_columns`.
+        """
+        rng = np.random.default_rng(random_state)
+        weights = rng.normal(size=(n_inputs, n_hidden))
+        scale = np.sqrt(n_columns or n_inputs or 1)
+        return cls(weights / scale, rng.normal(size=n_hidden))
+
+    def blocks(self, inputs: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
+        """Blocks of rows, and the nodes' outputs at the precision of `inputs`."""
+        weights = -self.weights.astype(inputs.dtype)
+        biases = self.biases.astype(inputs.dtype)
+        for start in range(0, len(inputs), BLOCK_ROWS):
+            rows = slice(start, start + BLOCK_ROWS)
+            hidden = inputs[rows] @ weights
+            hidden -= biases
+            with np.errstate(over="ignore"):  # 1 / infinity is the right answer
+                np.exp(hidden, out=hidden)
+            hidden += 1
+            yield rows, np.divide(1, hidden, out=hidden)
+
+
+@dataclass(frozen=True)
+class Network:
+    """A hidden layer with its least-squares output weights, Xia's equation 17.
+
+    `alpha` is the ridge penalty, and `error` the typical standard error of an output.
+
+    Examples
+    --------
+    >>> inputs, labels = np.array([[-1.0], [0.0], [1.0]]), np.array([0, 1, 0])
+    >>> network = Network.train(HiddenLayer.draw(1, 5), [(inputs, labels)], 2, alpha=0)
+    >>> network.outputs(inputs).argmax(axis=1)
+    array([0, 1, 0])
+    """
+
+    layer: HiddenLayer
+    beta: np.ndarray
+    intercept: np.ndarray
+    alpha: float
+    error: float
+
+    @classmethod
+    def train(
+        cls,
+        layer: HiddenLayer,
+        batches: Iterable[tuple[np.ndarray, np.ndarray]],
+        n_classes: int,
+        alpha: float | None = None,
+    ) -> "Network":
+        """Fit to batches of inputs and class numbers, keeping only running sums."""
+        n_hidden = len(layer.biases)
+        gram, cross = np.zeros((n_hidden, n_hidden)), np.zeros((n_hidden, n_classes))
+        counts = np.zeros(n_classes)
+        for inputs, labels in batches:
+            counts += np.bincount(labels, minlength=n_classes)
+            targets = np.eye(n_classes).take(labels, axis=0)
+            for rows, hidden in layer.blocks(inputs):
+                hidden = hidden.astype(float, copy=False)
+                gram += hidden.T @ hidden
+                cross += hidden.T @ targets[rows]
+
+        # Centring leaves the intercept free of the penalty.
+        n_rows = counts.sum()
+        means, shares = cross.sum(axis=1) / n_rows, counts / n_rows
+        values, vectors = np.linalg.eigh(gram - n_rows * np.outer(means, means))
+        # The pseudo-inverse ignores directions that hold only rounding noise.
+        real = values > np.finfo(float).eps * n_hidden * gram.diagonal().max()
+        values, vectors = values[real], vectors[:, real]
+        projected = vectors.T @ (cross - np.outer(means, counts))
+
+        # One decomposition scores every penalty by generalised cross-validation.
+        alphas = (ALPHAS if alpha is None else np.array([alpha]))[:, None]
+        freedom = 1 + (values / (values + alphas)).sum(axis=1)
+        gains = (values + 2 * alphas) / (values + alphas) ** 2
+        explained = gains @ (projected**2).sum(axis=1)
+        residual = (counts @ (1 - shares) - explained).clip(0)
+        spare_rows = n_rows - CHARGE * freedom
+        scores = np.where(spare_rows > 0, residual / spare_rows.clip(1) ** 2, np.inf)
+        best = int(np.argmin(scores))
+
+        beta = vectors @ (projected / (values + alphas[best])[:, None])
+        error = np.sqrt((1 + residual[best]) / n_classes * freedom[best]) / n_rows
+        return cls(layer, beta, shares - means @ beta, float(alphas[best, 0]), error)
+
+    def outputs(self, inputs: np.ndarray) -> np.ndarray:
+        """One output a class. They sum to 1, but may stray outside [0, 1]."""
+        blocks = [hidden @ self.beta for _, hidden in self.layer.blocks(inputs)]
+        return np.concatenate(blocks) + self.intercept
+
+
+class ELMClassifier(ClassifierMixin, BaseEstimator):
+    """An extreme learning machine for two or more classes.
+
+    It takes arrays, or DataFrames with text and gaps, and scales them itself.
+    Its working memory does not grow with the number of rows.
+
+    Parameters
+    ----------
+    n_hidden : int
+        The number of sigmoid nodes.
+    alpha : float, optional
+        The ridge penalty. None chooses it by generalised cross-validation, and 0
+        gives the pseudo-inverse of the published method.
+    random_state : int
+        The seed of the hidden layer.
+
+    Attributes
+    ----------
+    design_ : p2plib.encode.Design
+        The encoding of the columns.
+    network_ : Network
+        The weights, and the penalty that was used.
+
+    Examples
+    --------
+    >>> X = np.random.default_rng(0).normal(size=(500, 2))
+    >>> y = X[:, 0] * X[:, 1] > 0
+    >>> ELMClassifier().fit(X, y).predict([[1, 1], [1, -1]])
+    array([ True, False])
+    """
+
+    def __init__(
+        self, n_hidden: int = 200, *, alpha: float | None = None, random_state: Any = 0
+    ) -> None:
+        self.n_hidden = n_hidden
+        self.alpha = alpha
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any) -> "ELMClassifier":
+        """Draw the hidden layer and solve for the output weights."""
+        self._check_parameters()
+        table = self._read(X, reset=True)
+        y = column_or_1d(y, warn=True)
+        check_consistent_length(table, y)
+        encode_target(pd.Series(y))  # refuses gaps and a single class
+        check_classification_targets(y)
+        self.classes_, labels = np.unique(y, return_inverse=True)
+        self.design_ = Design.fit(table)
+        layer = HiddenLayer.draw(
+            len(self.design_.names), self.n_hidden, self.random_state, table.shape[1]
+        )
+        batches = ((inputs, labels[rows]) for rows, inputs in self._batches(table))
+        self.network_ = Network.train(layer, batches, len(self.classes_), self.alpha)
+        return self
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """The outputs as probabilities: above 0, summing to 1, in the same order."""
+        check_is_fitted(self)
+        batches = self._batches(self._read(X, reset=False))
+        outputs = np.concatenate([self.network_.outputs(each) for _, each in batches])
+        # A smooth max(output, 0), which bends only within a standard error of zero.
+        positive = outputs + np.hypot(outputs, self.network_.error)
+        return positive / positive.sum(axis=1, keepdims=True)
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The class with the largest output."""
+        places = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[places]
+
+    def _check_parameters(self) -> None:
+        if not (isinstance(self.n_hidden, Integral) and self.n_hidden >= 1):
+            raise InputError(f"n_hidden is {self.n_hidden!r}. Give 1 or more nodes.")
+        alpha = self.alpha
+        if alpha is not None and not (isinstance(alpha, Real) and 0 <= alpha < np.inf):
+            raise InputError(f"alpha is {alpha!r}. Give None or a number from 0 up.")
+
+    def _read(self, X: Any, reset: bool) -> pd.DataFrame:
+        if not isinstance(X, pd.DataFrame) or X.empty:
+            X = pd.DataFrame(check_array(X, ensure_all_finite=False), copy=False)
+        validate_data(self, X, skip_check_array=True, reset=reset)
+        names = getattr(self, "feature_names_in_", range(X.shape[1]))
+        return X.set_axis(names, axis=1).infer_objects()
+
+    def _batches(self, table: pd.DataFrame) -> Iterator[tuple[slice, np.ndarray]]:
+        for start in range(0, len(table), BATCH_ROWS):
+            rows = slice(start, start + BATCH_ROWS)
+            yield rows, self.design_.transform(table.iloc[rows])
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags

@@ -1,0 +1,242 @@
+"""Probit regression on statsmodels: effects, intervals and one test a column."""
+
+import warnings
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy.special import chdtrc, ndtr, ndtri
+
+from p2plib.encode import Design, NumberCoding, encode_binary
+from p2plib.errors import InputError
+
+SIGNIFICANCE = 0.01
+# Newton's method needs about five steps, unless the maximum is at infinity.
+MAX_STEPS = 25
+# A term is collinear when earlier terms leave less than this share of it unexplained.
+COLLINEAR = 1e-9
+# Under separation each term gets one imaginary row of each class, at this value.
+# That is close to a normal prior on its coefficient, with standard deviation 2.2.
+PSEUDO_ROW = 0.4
+
+TERM_FIELDS = ["column", "coefficient", "std_error", "p_value"]
+TERM_FIELDS += ["effect", "effect_low", "effect_high", "unit"]
+TEST_FIELDS = ["statistic", "df", "p_value", "note"]
+
+
+@dataclass(frozen=True)
+class Probit:
+    """A fitted probit model.
+
+    Attributes
+    ----------
+    terms : DataFrame
+        A row for each number and each level, with its `column`, `coefficient`,
+        `std_error` and `p_value`. `effect`, from `effect_low` to `effect_high`, is
+        the average change in probability. For a number, it and the coefficient are
+        per standard deviation, which is `unit`. A level is compared with the
+        commonest level, and a gap in a number with the mean.
+    tests : DataFrame
+        A row for each column: the Wald `statistic` of all its terms together, `df`,
+        `p_value`, and a `note` that names separation, collinearity or constancy.
+        A column left with no term has a p-value of 1.
+
+    Examples
+    --------
+    >>> table = pd.DataFrame({"rate": range(40), "twice": range(0, 80, 2)})
+    >>> fit_probit(table, [0, 1, 1, 0] * 10).tests["note"]["twice"]
+    'collinear with earlier columns: 1 of 1 terms left out'
+    """
+
+    terms: pd.DataFrame
+    tests: pd.DataFrame
+    design: Design
+    intercept: float
+    coefficients: np.ndarray
+
+    def significant(self, alpha: float = SIGNIFICANCE) -> tuple[str, ...]:
+        """The columns whose joint test has a p-value below `alpha`."""
+        return tuple(self.tests.index[self.tests["p_value"] < alpha])
+
+    def predict(self, table: pd.DataFrame) -> np.ndarray:
+        """The probability of class 1. `table` must hold the controls too."""
+        return ndtr(self.intercept + self.design.transform(table) @ self.coefficients)
+
+
+def fit_probit(
+    table: pd.DataFrame,
+    y: ArrayLike,
+    controls: pd.DataFrame | None = None,
+    level: float = 0.95,
+) -> Probit:
+    """Fit a probit model to the columns of a table.
+
+    Of collinear terms, the first stays. If the classes are separated, so that no
+    finite estimate exists, a weak prior keeps the estimates finite. `Probit.tests`
+    notes both.
+
+    Parameters
+    ----------
+    table : DataFrame
+        Numbers, text and gaps, which `p2plib.encode.Design` encodes.
+    y : array of shape (n_rows,)
+        Two classes. The later in sorted order is class 1.
+    controls : DataFrame, optional
+        Columns that are in the model, but are neither tested nor reported.
+    level : float
+        The coverage of the effects' intervals.
+
+    Examples
+    --------
+    >>> rng = np.random.default_rng(0)
+    >>> table = pd.DataFrame(rng.normal(size=(2000, 2)), columns=["rate", "noise"])
+    >>> fit_probit(table, table["rate"] + rng.normal(size=2000) > 1).significant()
+    ('rate',)
+    """
+    outcome = encode_binary(y, len(table))
+    if not 0 < level < 1:
+        raise InputError(f"level={level} is not a coverage. Give one such as 0.95.")
+    whole = _join(controls, table)
+    design = Design.fit(whole)
+    matrix = np.ones((len(whole), 1 + len(design.names)), order="F")
+    matrix[:, 1:] = design.transform(whole)
+    kept = _independent_terms(matrix)
+    matrix = matrix if kept.all() else matrix[:, kept]
+    place = np.cumsum(kept) - 1
+    groups = {name: place[at + 1][kept[at + 1]] for name, at in design.groups.items()}
+
+    separating = [n for n, at in groups.items() if _separates(matrix[:, at], outcome)]
+    fit = None if separating else _maximise(matrix, outcome, MAX_STEPS)
+    if fit is None:
+        separating = separating or list(groups)
+        fit = _maximise(*_with_pseudo_rows(matrix, outcome), 4 * MAX_STEPS)
+    if fit is None:
+        raise InputError("The probit fit does not converge. Give it fewer columns.")
+    beta, covariance = fit.params, fit.normalized_cov_params
+
+    names = np.array([None, *design.names])[kept]
+    terms, tests = {}, {}
+    for name in table.columns:
+        at, coding = groups[name], design.codings[name]
+        note = _note(len(coding.suffixes), len(at), name in separating)
+        tests[name] = (*_wald(beta[at], covariance[np.ix_(at, at)]), note)
+        for term in at:
+            if isinstance(coding, NumberCoding) and names[term] == str(name):
+                unit, (effect, gradient) = coding.scale, _slope(matrix, beta, term)
+            else:
+                unit, (effect, gradient) = 1.0, _jump(matrix, beta, term, at)
+            margin = ndtri(0.5 + level / 2) * np.sqrt(gradient @ covariance @ gradient)
+            error = np.sqrt(covariance[term, term])
+            p_value = 2 * ndtr(-abs(beta[term]) / error)
+            effects = effect, effect - margin, effect + margin
+            terms[names[term]] = (name, beta[term], error, p_value, *effects, unit)
+    coefficients = np.where(kept, beta[place], 0.0)
+    return Probit(
+        pd.DataFrame(list(terms.values()), list(terms), TERM_FIELDS),
+        pd.DataFrame(list(tests.values()), list(tests), TEST_FIELDS),
+        design,
+        intercept=coefficients[0],
+        coefficients=coefficients[1:],
+    )
+
+
+def _join(controls: pd.DataFrame | None, table: pd.DataFrame) -> pd.DataFrame:
+    if controls is not None:
+        if len(controls) != len(table):
+            raise InputError(
+                f"The controls have {len(controls)} rows and the table {len(table)}. "
+                "Give the same rows."
+            )
+        table = pd.concat([controls.set_axis(table.index), table], axis=1)
+    return table
+
+
+def _independent_terms(matrix: np.ndarray) -> np.ndarray:
+    """Which terms are not linear combinations of earlier ones."""
+    gram = matrix.T @ matrix
+    floors = COLLINEAR * gram.diagonal()
+    kept = np.zeros(len(gram), bool)
+    for term, floor in enumerate(floors):
+        if gram[term, term] > floor:
+            kept[term] = True
+            gram -= np.outer(gram[term], gram[term] / gram[term, term])
+    return kept
+
+
+def _separates(block: np.ndarray, outcome: np.ndarray) -> bool:
+    """Whether a threshold on one term, or on the reference level, splits classes."""
+    for term in [*block.T, block.sum(axis=1)] if block.size else []:
+        ones, zeros = term[outcome == 1], term[outcome == 0]
+        if ones.max() <= zeros.min() or zeros.max() <= ones.min():
+            return True
+    return False
+
+
+def _with_pseudo_rows(
+    matrix: np.ndarray, outcome: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    rows = PSEUDO_ROW * np.eye(matrix.shape[1])[1:]
+    return np.r_[matrix, rows, rows], np.r_[outcome, np.repeat([0, 1], len(rows))]
+
+
+def _maximise(matrix: np.ndarray, outcome: np.ndarray, max_steps: int) -> Any:
+    """The statsmodels fit, or None if Newton's method does not settle."""
+    from statsmodels.discrete.discrete_model import Probit as Model  # slow to import
+
+    with warnings.catch_warnings():
+        # What statsmodels would warn of is dealt with here, and told in the notes.
+        warnings.simplefilter("ignore")
+        model = Model(outcome, matrix, check_rank=False, hasconst=True)
+        try:
+            fit = model.fit(method="newton", maxiter=max_steps, disp=False)
+        except np.linalg.LinAlgError:
+            return None
+    settled = fit.mle_retvals["converged"] and np.isfinite(fit.params).all()
+    return fit if settled and fit.normalized_cov_params is not None else None
+
+
+def _wald(beta: np.ndarray, covariance: np.ndarray) -> tuple[float, int, float]:
+    statistic = beta @ np.linalg.solve(covariance, beta)
+    return statistic, len(beta), chdtrc(len(beta), statistic) if len(beta) else 1.0
+
+
+def _slope(matrix: np.ndarray, beta: np.ndarray, term: int) -> tuple[float, np.ndarray]:
+    """A number's average marginal effect, and its gradient in the coefficients."""
+    index = matrix @ beta
+    density = _density(index)
+    gradient = -beta[term] * (index * density) @ matrix / len(matrix)
+    gradient[term] += density.mean()
+    return beta[term] * density.mean(), gradient
+
+
+def _jump(
+    matrix: np.ndarray, beta: np.ndarray, term: int, siblings: np.ndarray
+) -> tuple[float, np.ndarray]:
+    """The same for a level: every row is moved from the reference to that level."""
+    others = beta.copy()
+    others[siblings] = 0
+    before = matrix @ others
+    after = before + beta[term]
+    density = _density(after)
+    gradient = (density - _density(before)) @ matrix / len(matrix)
+    gradient[siblings] = 0
+    gradient[term] = density.mean()
+    return (ndtr(after) - ndtr(before)).mean(), gradient
+
+
+def _density(z: np.ndarray) -> np.ndarray:
+    return np.exp(-(z**2) / 2) / np.sqrt(2 * np.pi)
+
+
+def _note(n_terms: int, n_kept: int, separates: bool) -> str:
+    notes = []
+    if not n_terms:
+        notes.append("constant, or no level is common enough to test")
+    if n_kept < n_terms:
+        left_out = f"{n_terms - n_kept} of {n_terms} terms left out"
+        notes.append(f"collinear with earlier columns: {left_out}")
+    if separates and n_kept:
+        notes.append("separation: estimates are shrunk towards zero to stay finite")
+    return "; ".join(notes)

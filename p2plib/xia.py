@@ -1,0 +1,172 @@
+"""Xia's pipeline: undersample, search by dimension, screen, add priors, judge."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from sklearn.base import clone
+
+from p2plib.elm_judge import N_HIDDEN, REPEATS, elm_accuracies
+from p2plib.encode import encode_binary
+from p2plib.errors import InputError, require_columns
+from p2plib.probit import SIGNIFICANCE, Probit, fit_probit
+from p2plib.sampling import balanced_split
+from p2plib.selectors.fractal import FractalSelector
+from p2plib.stages import Stages, Subset, run_stages
+
+JUDGED_SHARE = 0.3
+
+
+@dataclass(frozen=True)
+class XiaResult:
+    """What each stage of `xia2019` found.
+
+    Attributes
+    ----------
+    factors : list of str
+        The winning combination, strongest first by its probit tests.
+    stages : p2plib.stages.Stages
+        The subsets. Its scores are mean accuracies.
+    selector : FractalSelector
+        The fitted first stage, with the table's dimensions.
+    probit : p2plib.probit.Probit
+        The screen's model, Xia's Table 1.
+    accuracy : DataFrame
+        Xia's Table 4: each combination's `stage`, `columns`, and `max` and `mean`
+        accuracy. The winner was picked on these figures, so its own are optimistic.
+    training_rows, judged_rows : ndarray
+        The positions of the rows that were learnt from, and of those that judged.
+
+    Examples
+    --------
+    >>> from p2plib.datasets import simulate_loans
+    >>> loans = simulate_loans(1000)
+    >>> list(xia2019(loans.X, loans.y, size=1, repeats=2).accuracy["stage"])
+    ['all columns', 'search', 'screen']
+    """
+
+    factors: list[str]
+    stages: Stages
+    selector: FractalSelector
+    probit: Probit
+    accuracy: pd.DataFrame
+    training_rows: np.ndarray
+    judged_rows: np.ndarray
+
+
+def xia2019(
+    X: pd.DataFrame,
+    y: ArrayLike,
+    *,
+    size: int | None = None,
+    keep: Sequence[str] = (),
+    priors: Sequence[str] = (),
+    controls: Sequence[str] = (),
+    strata: str | None = None,
+    significance: float = SIGNIFICANCE,
+    selector: FractalSelector | None = None,
+    n_hidden: int = N_HIDDEN,
+    repeats: int = REPEATS,
+    random_state: int = 0,
+    n_jobs: int | None = None,
+) -> XiaResult:
+    """Select key factors as Xia, Ni, Zhu and Ni (2019) do.
+
+    The classes are balanced. On 70% of that sample FCBGSO finds a subset with the
+    table's dimension, and a probit model screens it. What is left is judged on the
+    other 30%, alone and with each combination of priors, by mean ELM accuracy.
+    The search never sees the target, so it can miss the strongest factors.
+
+    Parameters
+    ----------
+    X, y : DataFrame, array of shape (n_rows,)
+        The candidate columns, and a target with two classes.
+    size : int, optional
+        How many columns the search picks. None takes it from the table's dimension.
+    keep, priors, controls : sequence of str
+        Columns that are forced in; that the expert offers to the judge; and that
+        the probit model holds fixed, unless the search picked them.
+    strata : str, optional
+        A column whose mix the undersampling preserves within each class.
+    significance : float
+        The level of the probit screen.
+    selector : FractalSelector, optional
+        Another reading of the first stage. Ours scales columns by their range.
+    n_hidden, repeats : int
+        The nodes of each ELM, and the number of ELMs for each combination.
+    random_state, n_jobs : int
+        The seed, and joblib's workers. The workers do not change the answer.
+
+    Examples
+    --------
+    >>> from p2plib.datasets import simulate_loans
+    >>> loans = simulate_loans(3000)
+    >>> found = xia2019(loans.X, loans.y, size=1, priors=["interest_rate"], repeats=2)
+    >>> found.factors[0]
+    'interest_rate'
+    """
+    if not isinstance(X, pd.DataFrame) or not all(isinstance(n, str) for n in X):
+        raise InputError("X must be a DataFrame whose column names are strings.")
+    require_columns([*keep, *priors, *controls, *filter(None, [strata])], X.columns)
+    outcome = encode_binary(y, len(X))
+    training_rows, judged_rows = balanced_split(
+        outcome, JUDGED_SHARE, X[strata] if strata else None, random_state
+    )
+    training, y_training = X.iloc[training_rows], outcome[training_rows]
+    first_stage = clone(selector or FractalSelector(scaling="range"))
+    first_stage.set_params(random_state=random_state)
+    if size is not None:
+        first_stage.set_params(n_features_to_select=size)
+    found = tuple(first_stage.fit(training).factors_)
+
+    preliminary = tuple(dict.fromkeys([*found, *keep]))
+    held = training[[name for name in controls if name not in preliminary]]
+    probit = fit_probit(training[list(preliminary)], y_training, held)
+    tables = []
+
+    def judge(candidates: list[Subset]) -> np.ndarray:
+        subsets = [tuple(X.columns), preliminary, *candidates]
+        scores = elm_accuracies(
+            (training, y_training),
+            (X.iloc[judged_rows], outcome[judged_rows]),
+            subsets,
+            n_hidden=n_hidden,
+            repeats=repeats,
+            random_state=random_state,
+            n_jobs=n_jobs,
+        )
+        tables.append(_accuracy_table(subsets, scores))
+        return scores[-len(candidates) :].mean(axis=1)
+
+    stages = run_stages(
+        lambda: found,
+        lambda _: probit.significant(significance),
+        judge,
+        keep=keep,
+        priors=priors,
+    )
+    tests = probit.tests
+    if not set(stages.winner) <= set(preliminary):
+        tests = fit_probit(training[list(stages.winner)], y_training).tests
+    strength = (tests["statistic"] - tests["df"]).round(6)
+    factors = sorted(stages.winner, key=lambda name: -strength[name])
+    return XiaResult(
+        factors, stages, first_stage, probit, tables[0], training_rows, judged_rows
+    )
+
+
+def _accuracy_table(subsets: list[Subset], scores: np.ndarray) -> pd.DataFrame:
+    screened = subsets[2]
+    stages = ["all columns", "search", "screen"]
+    stages += ["+ " + ", ".join(subset[len(screened) :]) for subset in subsets[3:]]
+    return pd.DataFrame(
+        {
+            "stage": stages,
+            "columns": subsets,
+            "max": scores.max(axis=1),
+            "mean": scores.mean(axis=1),
+        },
+        index=pd.RangeIndex(1, len(subsets) + 1, name="combination"),
+    )
