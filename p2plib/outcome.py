@@ -1,6 +1,5 @@
 """Decide what a target column means: good and bad loans, a rating or a quantity."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -11,34 +10,20 @@ import pandas as pd
 
 from p2plib.encode import MAX_NUMBERED_CLASSES, TargetKind, is_text
 from p2plib.errors import InputError
+from p2plib.reading.words import (
+    CANCELLED,
+    FLAGS,
+    RUNNING,
+    STATUS_NAME,
+    rating_places,
+    status_meaning,
+    word_key,
+)
 
 MIN_LOANS_A_SIDE = 30
 MAX_VALUES_SHOWN = 12
 
-BLANK, RUNNING, CANCELLED = "blank outcome", "still running", "cancelled"
-UNNAMED = "named by neither --bad nor --good"
-
-# Matched after case, spaces and punctuation are removed.
-_POLICY = "(doesnotmeet(the)?creditpolicystatus)?"
-STATUS_WORDS = {
-    "bad": _POLICY + "(charged?off|default(ed)?|writ(ten|e)off|bad(loan)?)",
-    "good": _POLICY + "(fullypaid|paid(off|infull)?|repaid|completed|good(loan)?"
-    "|no[nt]?default(ed)?)",
-    RUNNING: _POLICY + r"(current|issued|(in)?graceperiod|(late|pastdue)(\d.*)?"
-    "|finalpaymentinprogress|active|open|ongoing|running|performing|inprogress"
-    "|(in)?repayment|delinquent|overdue|(in)?arrears)",
-    CANCELLED: "cancell?ed",
-}
-FLAGS = dict.fromkeys(["1", "yes", "y", "true", "t"], "bad") | dict.fromkeys(
-    ["0", "no", "n", "false", "f"], "good"
-)
-RATING_SCALE = (
-    *("aaa", "aa", "a", "bbb", "bb", "b", "ccc", "cc", "c", "d", "e", "f", "g", "hr"),
-    *("verylow", "low", "medium", "high", "veryhigh"),
-)
-NOTCHES = ("+", "", "-", *"123456789")
-# Under such a name, 1, 2, 3 or A, B, C are codes for states and have no order.
-STATUS_NAME = re.compile("status|state|outcome|状态", re.IGNORECASE)
+BLANK, UNNAMED = "blank outcome", "named by neither --bad nor --good"
 
 
 @dataclass(frozen=True)
@@ -112,6 +97,11 @@ def read_outcome(
     excluded = {BLANK: int(blank.sum())} if blank.any() else {}
     counts = filled.value_counts()
     counts = counts[counts > 0]
+    if len(counts) == 1:
+        raise InputError(
+            f"{title} has one class: every row is {_label(counts.index[0])!r}. "
+            "Give rows with at least two different outcomes."
+        )
 
     few = len(counts) <= MAX_NUMBERED_CLASSES
     coded = few and STATUS_NAME.search(str(values.name))
@@ -121,7 +111,7 @@ def read_outcome(
             note = f"{title} is read as {'classes' if classes else 'a quantity'}."
             kind: TargetKind = "multiclass" if classes else "continuous"
             return Outcome(filled, ~blank, kind, excluded, (note,))
-        if places := _rating_places(counts):
+        if places := rating_places(counts.index):
             levels = tuple({p: str(v).strip() for v, p in places.items()}.values())
             kind = "multiclass" if len(levels) <= MAX_NUMBERED_CLASSES else "continuous"
             note = (
@@ -131,9 +121,9 @@ def read_outcome(
             y = filled.map(places).astype(int)
             return Outcome(y, ~blank, kind, excluded, (note,), levels=levels)
 
-    meanings, notes = _meanings(counts.sort_index(key=_as_text), named, title)
+    meanings, notes = _meanings(counts, named, title, word_key(values.name))
     groups = {
-        meaning: counts[meanings.index[meanings == meaning]]
+        meaning: counts[meanings == meaning]
         for meaning in ("bad", "good", RUNNING, CANCELLED, UNNAMED)
     }
     bad_loans, good_loans = groups.pop("bad"), groups.pop("good")
@@ -157,28 +147,29 @@ def read_outcome(
 
 
 def _meanings(
-    counts: pd.Series, named: dict[str, list[Any]], title: str
+    counts: pd.Series, named: dict[str, list[Any]], title: str, name: str
 ) -> tuple[pd.Series, list[str]]:
     """Whether each distinct value is bad, good or left out, with any cautions."""
-    keys = pd.Series(list(map(_key, counts.index)), index=counts.index, dtype=str)
+    keys = pd.Series(list(map(word_key, counts.index)), index=counts.index, dtype=str)
     chosen = {side: _find(names, keys, counts, title) for side, names in named.items()}
     if (twice := chosen["bad"] & chosen["good"]).any():
         raise InputError(
             f"Both --bad and --good name {_listed(counts[twice])}. Choose one."
         )
-    meanings = pd.Series(UNNAMED, index=counts.index)
-    for meaning, words in STATUS_WORDS.items():
-        meanings[keys.str.fullmatch(words)] = meaning
+    meanings = keys.map(lambda key: status_meaning(key) or UNNAMED)
     notes = []
     n_lists = sum(map(bool, named.values()))
     if n_lists == 2 or (n_lists and keys.nunique() == 2):
         meanings[meanings.isin(["bad", "good"])] = UNNAMED
     elif not n_lists and keys.isin(FLAGS).all():
-        meanings = keys.map(FLAGS)
+        yes, no = "bad", "good"
+        if status_meaning(name.removeprefix("is").removeprefix("loan")) == "good":
+            yes, no = no, yes
+        meanings = keys.map(FLAGS).map({True: yes, False: no})
         caution = "If it is the other way round, say so with --bad."
         if counts[meanings == "bad"].sum() > counts.sum() / 2:
             caution = f"That makes most loans bad. {caution}"
-        notes.append(f"We take 1, yes or true to mean a bad loan. {caution}")
+        notes.append(f"We take 1, yes or true to mean a {yes} loan. {caution}")
     for side, is_chosen in chosen.items():
         meanings[is_chosen] = side
 
@@ -212,32 +203,29 @@ def _find(
 ) -> pd.Series:
     """Which distinct values the user named."""
     found = pd.Series(False, index=keys.index)
+    absent = []
     for name in names:
-        key = _key(name)
+        key = word_key(name)
         matches = keys == key
         if not matches.any() and key in FLAGS:
             matches = keys.map(FLAGS) == FLAGS[key]
         if not matches.any():
-            nearest = get_close_matches(key, keys, n=1)
-            hint = "".join(
-                f" Did you mean {_label((keys == near).idxmax())!r}?"
-                for near in nearest
-            )
+            absent.append(name)
+        found |= matches
+    for name in absent:
+        # One list of status words can serve several files; a slip cannot.
+        if not (found.any() and status_meaning(word_key(name))):
+            nearest = keys.isin(get_close_matches(word_key(name), keys, n=1))
+            hint = f" Did you mean {_label(nearest.idxmax())!r}?" * int(nearest.any())
             raise InputError(
                 f"{title} has no value {name!r}.{hint} It holds {_listed(counts)}."
             )
-        found |= matches
     return found
 
 
 def _require_both_sides(
     bad: pd.Series, good: pd.Series, counts: pd.Series, title: str
 ) -> None:
-    if len(counts) == 1:
-        raise InputError(
-            f"{title} has one class: every row is {_label(counts.index[0])!r}. "
-            "Give a file with both good and bad loans."
-        )
     for side, noun, loans in (("bad", "defaults", bad), ("good", "good loans", good)):
         if loans.sum() < MIN_LOANS_A_SIDE:
             raise InputError(
@@ -247,38 +235,8 @@ def _require_both_sides(
             )
 
 
-def _rating_places(counts: pd.Series) -> dict[Any, int]:
-    """Each value's place on a rating scale, in order, or nothing if one has none."""
-    steps = {}
-    for value in counts.index:
-        key = _key(value).removesuffix("risk")
-        letters = key.rstrip("".join(NOTCHES))
-        notch = key.removeprefix(letters)
-        if letters not in RATING_SCALE or notch not in NOTCHES:
-            return {}
-        steps[value] = RATING_SCALE.index(letters), NOTCHES.index(notch)
-    scale = sorted(set(steps.values()))
-    ordered = sorted(steps, key=steps.__getitem__)
-    return {v: scale.index(steps[v]) for v in ordered} if len(scale) > 2 else {}
-
-
-def _key(value: Any) -> str:
-    """What two spellings of one value have in common."""
-    try:
-        return _label(float(value))
-    except (TypeError, ValueError):
-        word = str(value).strip().casefold()
-        return re.sub(r"[\W_]", "", word) + (
-            word[-1] if word[-1:] in "+-" and word else ""
-        )
-
-
 def _label(value: Any) -> str:
     return str(value).strip().removesuffix(".0")
-
-
-def _as_text(values: pd.Index) -> pd.Index:
-    return values.astype(str)
 
 
 def _as_list(names: Any) -> list[Any]:

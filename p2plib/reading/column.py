@@ -1,252 +1,220 @@
 """Decide whether a column holds numbers, dates or labels, and convert it."""
 
-from collections.abc import Hashable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Hashable
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from p2plib.errors import InputError
-from p2plib.reading.cells import Cells, quoted
-from p2plib.reading.dates import parse_dates
-from p2plib.reading.numbers import PLAIN, parse_numbers
+from p2plib.reading.cells import Cells, contains, fold, is_among, matches, quoted
+from p2plib.reading.dates import DATE_NAME, read_dates, read_numbered_dates
+from p2plib.reading.numbers import read_numbers
+from p2plib.reading.readings import Readings
 
-GAPS = {"", "-", "--", "---", "\u2013", "\u2014", "?", "\\n", "#n/a", "<na>", "n/a"}
-GAPS |= {"na", "n.a.", "nan", "nat", "null", "(null)", "(blank)"}
+GAPS = {
+    *("", "-", "--", "---", "\N{EN DASH}", "\N{EM DASH}", "?", "\\n", "#n/a", "n/a"),
+    *("na", "<na>", "n.a.", "nan", "nat", "null", "(null)", "(blank)"),
+}
 # Among labels these are levels: NONE is a kind of home ownership.
-GAPS_AMONG_NUMBERS = {".", "none", "nil", "missing", "unknown", "not available"}
-GAPS_AMONG_NUMBERS |= {"not applicable", "not provided", "no data", "n.a", "n/d", "tbd"}
-GAPS_AMONG_NUMBERS |= {"#div/0!", "#value!", "#ref!", "#num!", "#null!", "#name?"}
-GAPS_AMONG_NUMBERS |= {"无", "暂无", "未知", "缺失"}
+GAPS_AMONG_NUMBERS = {
+    *(".", "none", "nil", "missing", "unknown", "not available", "not applicable"),
+    *("not provided", "no data", "n.a", "n/d", "k.a.", "tbd", "无", "暂无", "未知"),
+    *("#div/0!", "#value!", "#ref!", "#num!", "#null!", "#name?"),
+    *("0000-00-00", "0000-00-00 00:00:00"),
+}
 
-SAMPLE_ROWS = 300
-# With this share of numbers or dates, the other values look like slips.
-NEARLY_ALL = 0.9
-MAX_CODES = 10
+SAMPLE_VALUES = 100
+# With no more distinct values than this, a column is still of use as text.
+MAX_LEVELS = 20
+MAX_SHARE_OF_SLIPS = 0.1
+# A word that stands this often among numbers is the exporter's word for a gap.
+MIN_GAP_WORD_ROWS = 10
 MAX_EXACT_DIGITS = 15
 MIN_IDENTIFIERS = 100
 
 REMEDIES = {
     "numbers": "Name the decimal mark with --decimal . or --decimal , (decimal= in "
-    "Python).",
+    "Python)",
     "dates": "Say which comes first with --date-order day or --date-order month "
-    "(date_order= in Python).",
+    "(date_order= in Python)",
 }
 
 
-@dataclass
 class Column:
-    """A column's distinct values, and what they mean under each convention.
+    """A column that has been examined, and waits for its doubts to be settled.
 
-    The conventions are the two decimal marks for numbers, and the day or the
-    month first for dates. Labels have no `readings`.
+    `present` marks the distinct values that are not gaps. `readings` says what they
+    mean if they are numbers or dates, and `remarks` what the user should be told.
     """
 
-    name: Hashable
-    cells: Cells
-    lines: np.ndarray | None
-    texts: pd.Series = field(init=False)
-    kind: str = "labels"
-    readings: pd.DataFrame = field(default_factory=pd.DataFrame)
-    remarks: list[str] = field(default_factory=list)
-
-    def read(self, missing: set[str], as_text: bool) -> None:
-        """Set the gaps aside, and try the other values as numbers and as dates."""
-        folded = self.cells.values.str.lower()
-        self.texts = self.cells.values[~folded.isin(GAPS | missing)]
-        if as_text:
+    def __init__(
+        self,
+        name: Hashable,
+        cells: Cells,
+        lines: np.ndarray | None,
+        missing: set[str],
+        as_text: bool,
+    ) -> None:
+        self.name, self.cells, self.lines = name, cells, lines
+        self.readings: Readings | None = None
+        self.remarks: list[str] = []
+        lower = pc.utf8_lower(cells.values)
+        self.present = in_labels = ~is_among(lower, GAPS | missing)
+        self.is_text, self.is_flag = as_text, False
+        if as_text or not self.present.any():
             return
-        texts = self.texts[~folded[self.texts.index].isin(GAPS_AMONG_NUMBERS)]
-        if texts.empty:
-            self.kind = "numbers" if self.texts.empty else "labels"
-        elif folded[texts.index].isin(["true", "false"]).all():
-            self.kind, self.texts = "flags", texts
-        elif self._read_numbers(texts) or self._read_dates(texts):
-            self.texts = texts
+        self.present = in_labels & ~is_among(lower, GAPS_AMONG_NUMBERS)
+        if self.present.any():
+            self.is_flag = bool(is_among(lower, ["true", "false"])[self.present].all())
+            self.readings = self._as_numbers() or self._try(read_dates)
+        if not self.readings and not self.is_flag:
+            self.present, self.is_text = in_labels, True
 
-    def _sample(self, texts: pd.Series) -> pd.Series:
-        """The values of evenly spaced rows, to rule a type out cheaply."""
-        rows = np.cumsum(self.cells.counts[texts.index])
-        places = np.searchsorted(rows, np.linspace(1, rows[-1], SAMPLE_ROWS))
-        return texts.iloc[places].reset_index(drop=True)
+    @property
+    def texts(self) -> pa.Array:
+        """The distinct values that are not gaps."""
+        return self.cells.values.filter(self.present)
 
-    def _read_numbers(self, texts: pd.Series) -> bool:
-        if self._sample(texts).str.contains(r"\d").mean() < 0.5:
-            return False
-        if len(texts) > SAMPLE_ROWS and _few(
-            parse_numbers(self._sample(texts)).readings
-        ):
-            return False
-        whole = texts[texts.str.isdecimal()]
-        codes = whole[whole.str.match(rf"0\d|\d{{{MAX_EXACT_DIGITS + 1}}}")]
+    def _as_numbers(self) -> Readings | None:
+        texts = self.texts
+        whole = texts.filter(pc.ascii_is_decimal(texts))
+        codes = whole.filter(matches(whole, rf"0\d+|\d{{{MAX_EXACT_DIGITS + 1},}}"))
         if len(codes) and len(whole) > len(texts) / 2:
             self.remarks.append(f"is kept as text, to preserve {quoted(codes[:1])}")
-            return False
-        numbers = parse_numbers(texts)
-        if not self._accept("numbers", texts, numbers.readings):
-            return False
-        examples = texts[numbers.units.drop_duplicates().index]
-        if len(examples) > 1:
-            raise self._fault(
-                examples[1:],
-                f"but also {quoted(examples[:1])}, in another unit. Convert the "
-                f"column to one unit, or {self._keep_as_text}",
-            )
-        bare = self.readings["."].drop(numbers.units.index).abs()
-        if (numbers.units == "%").any() and 0 < bare.max() < 1:
-            raise self._fault(
-                texts[bare.index[bare > 0]],
-                f"which may be a fraction, beside {quoted(examples)}. Write every "
-                "value in the same way",
-            )
-        return True
+            return None
+        readings = self._try(read_numbers)
+        if readings and DATE_NAME.search(str(self.name)):
+            return read_numbered_dates(self.texts, readings.under(".")) or readings
+        if not readings or len(readings.units) < 2:
+            return readings
+        first, *others = sorted(readings.units.values())
+        clash = f"in another unit than {quoted(self.texts[first : first + 1])}"
+        if len(texts) > MAX_LEVELS:
+            raise self._fault(others, f"{clash}. Use one unit, or {self._keep_as_text}")
+        self.remarks.append(
+            f"is kept as text: {quoted(self.texts.take(others[:1]))} is {clash}"
+        )
+        return None
 
-    def _read_dates(self, texts: pd.Series) -> bool:
-        sample = self._sample(texts)
-        dated = sample.str.contains(r"\d\d") & sample.str.contains("[-/. 年]")
-        if (dated & (sample.str.len() < 40)).mean() < 0.5:
-            return False
-        if len(texts) > SAMPLE_ROWS and _few(parse_dates(sample)):
-            return False
-        return self._accept("dates", texts, parse_dates(texts))
-
-    def _accept(
-        self, kind: str, texts: pd.Series, options: dict[str, pd.Series]
-    ) -> bool:
-        """Take the readings if all values have one. Refuse if nearly all have."""
-        readings = pd.DataFrame(options)
-        understood = readings.notna().any(axis=1).to_numpy()
+    def _try(self, read: Callable[[pa.Array], Readings]) -> Readings | None:
+        """The readings, if all values have one. An error, if a few slips have none."""
+        texts = self.texts
+        sample = texts[:: len(texts) // SAMPLE_VALUES + 1]
+        if contains(fold(sample), r"\d").mean() < 0.5:
+            return None
+        if len(sample) < len(texts) and read(sample).understood.mean() < 0.5:
+            return None
+        readings = read(texts)
+        understood = readings.understood
         if understood.all():
-            self.kind, self.readings = kind, readings
-            return True
-        counts = self.cells.counts[texts.index]
-        share, strays = counts[understood].sum() / counts.sum(), texts[~understood]
-        is_quantity = understood.sum() > MAX_CODES and not self._is_identifier(texts)
-        if share >= NEARLY_ALL and is_quantity:
+            return readings
+        counts = self.cells.counts[self.present]
+        places, strays = np.flatnonzero(~understood), texts.filter(~understood)
+        has_digit = contains(strays, r"\d")
+        is_quantity = understood.sum() > MAX_LEVELS
+        is_gap_word = ~has_digit & (counts[places] >= MIN_GAP_WORD_ROWS)
+        if is_quantity and is_gap_word.all() and len(strays) == 1:
+            self.present[np.flatnonzero(self.present)[places]] = False
+            return read(self.texts)
+        is_quantity |= understood.sum() > max(2, counts.sum() / 2)
+        are_slips = counts[places].sum() <= max(1, MAX_SHARE_OF_SLIPS * counts.sum())
+        if is_quantity and are_slips and not (has_digit.all() and self._is_identifier):
             raise self._fault(
-                strays,
-                f"among {kind}. Correct it, count it as a gap with --missing VALUE "
-                f"(missing= in Python), or {self._keep_as_text}",
+                places,
+                f"among {readings.kind}. Correct it, count it as a gap with --missing "
+                f"VALUE (missing= in Python), or {self._keep_as_text}",
             )
-        if share > 0.5:
+        if understood.mean() > 0.5:
+            found = quoted(strays.to_pylist())
             self.remarks.append(
-                f"is kept as text: it has {quoted(strays)} among {kind}"
+                f"is kept as text: it has {found} among {readings.kind}"
             )
-        return False
+        return None
 
-    def _is_identifier(self, texts: pd.Series) -> bool:
-        distinct = len(texts) == len(self.cells.codes) >= MIN_IDENTIFIERS
-        return distinct and texts.str.fullmatch(r"[\w-]+").all()
+    @property
+    def _is_identifier(self) -> bool:
+        distinct = self.present.sum() == len(self.cells.codes) >= MIN_IDENTIFIERS
+        return distinct and not contains(self.texts, "[ ,]").any()
 
     @property
     def _keep_as_text(self) -> str:
         return f"keep the column as text with --text {self.name!r} (text= in Python)"
 
-    def _fault(self, values: pd.Series, problem: str) -> InputError:
-        row = int(np.argmax(self.cells.codes == values.index[0]))
-        where = (
-            f"row {row + 1:,}" if self.lines is None else f"line {self.lines[row]:,}"
-        )
-        return InputError(
-            f"Column {self.name!r}, {where}, has {quoted(values)}, "
-            f"{problem.removesuffix('.')}."
-        )
+    def _fault(self, places: np.ndarray | list[int], problem: str) -> InputError:
+        row = np.argmax(self.cells.codes == np.flatnonzero(self.present)[places[0]])
+        line = f"row {row + 1:,}" if self.lines is None else f"line {self.lines[row]:,}"
+        values = quoted(self.texts.take(places).to_pylist())
+        return InputError(f"Column {self.name!r}, {line}, has {values}, {problem}.")
 
-    def conventions(self) -> set[str]:
-        """The conventions that some value cannot be read without."""
-        valid = self.readings.notna()
-        return set(valid.columns[valid[valid.sum(axis=1) == 1].any()])
-
-    def convert(self, stated: str | None, usual: str | None) -> pd.Series:
-        """The typed column, by the convention stated, its own, or the file's usual."""
-        if self.kind == "labels":
-            typed = self._merge_spellings()
-        elif self.kind == "flags":
-            typed = self.texts.str.lower() == "true"
-        elif self.texts.empty:
-            typed = pd.Series(dtype=float)
-        else:
-            typed = self._resolve(stated, usual)
-            self._remark_on_spelling(typed)
-        gaps = self.cells.values.drop(self.texts.index)
-        if len(words := gaps[gaps != ""]):
-            n_cells = self.cells.counts[words.index].sum()
-            self.remarks.append(f"has {quoted(words.unique())} as a gap ({n_cells:,})")
-        if self.kind == "flags" and len(gaps):
-            typed = typed.astype(float)
-        elif self.kind == "numbers" and not len(gaps):
-            exact = (typed.abs() < 10**MAX_EXACT_DIGITS) & (typed == typed.round())
-            typed = typed.astype("int64") if exact.all() else typed
-        values = typed.reindex(self.cells.values.index).array
-        return pd.Series(values.take(self.cells.codes), copy=False)
-
-    def _resolve(self, stated: str | None, usual: str | None) -> pd.Series:
-        one, other = (reading for _, reading in self.readings.items())
-        doubtful = self.texts[one.notna() & other.notna() & (one != other)]
-        if doubtful.empty:
-            return one.fillna(other)
-        own = self.conventions() or self._customs(doubtful) or {usual}
-        choice = stated or (own.pop() if len(own) == 1 else None)
-        if choice is None:
-            first = doubtful.index[0]
-            meanings = " or ".join(_show(reading[first]) for reading in (one, other))
-            raise self._fault(
-                doubtful[:1], f"which could be {meanings}. {REMEDIES[self.kind]}"
-            )
-        return self.readings[choice].fillna(one).fillna(other)
-
-    def _customs(self, doubtful: pd.Series) -> set[str]:
-        """Habits strong enough to settle a column that could be read both ways."""
-        if self.kind == "numbers":
-            return {"."} if doubtful.str.fullmatch(r"-?[$£][\d,]+").all() else set()
-        if doubtful.str.match(r"\d+\.").all():
-            return {"day"}
-        # Monthly dates fall on the first, not on 1 to 12 January of several years.
-        return {
-            str(order)
-            for order, dates in self.readings.items()
-            if (dates.dt.day == 1).all() and dates.dt.year.nunique() > 1
-            if dates.dt.month.nunique() > 2
-        }
-
-    def _remark_on_spelling(self, typed: pd.Series) -> None:
-        texts = self.texts
-        if self.kind == "numbers":
-            texts = texts[~texts.str.fullmatch(PLAIN) | (typed != self.readings["."])]
-            bounds = texts[texts.str.contains(r"[<>≤≥]|\d ?\+")]
-            texts = pd.concat([texts.drop(bounds.index)[:1], bounds[:2]])
-        else:
-            doubtful = texts[self.readings["day"] != self.readings["month"]]
-            texts = (doubtful if len(doubtful) else texts)[:1]
-        if len(texts):
-            pairs = (f"{text!r} is {_show(typed[at])}" for at, text in texts.items())
-            self.remarks.append(f"is read as {self.kind} ({', '.join(pairs)})")
-
-    def _merge_spellings(self) -> pd.Series:
-        """Give labels that differ in case or spaces their commonest spelling."""
-        if self._is_identifier(self.texts):
-            return self.texts
-        texts = self.texts.str.replace("[ \t\xa0]{2,}|[\t\xa0]", " ", regex=True)
-        levels, distinct = pd.factorize(texts.str.lower())
-        if len(distinct) == len(texts):
-            return texts
-        counts = self.cells.counts[texts.index]
-        order = np.lexsort((-counts, levels))
-        commonest = order[np.searchsorted(levels[order], np.arange(len(distinct)))]
-        merged = texts.iloc[commonest[levels]].set_axis(texts.index)
-        if len(changed := texts.index[merged != texts]):
+    def convert(self, stated: dict, usual: dict) -> pd.Series:
+        """The typed column, given the user's and the file's conventions."""
+        cells = self.cells
+        if (is_word := cells.is_filled & ~self.present).any():
+            words = quoted(cells.values.filter(is_word).unique())
             self.remarks.append(
-                f"has {counts[merged != texts].sum():,} cell(s) respelt in case "
-                f"({quoted(texts[changed[:1]])} is {quoted(merged[changed[:1]])})"
+                f"has {words} as a gap ({cells.counts[is_word].sum():,})"
+            )
+        if self.is_text:
+            places = pa.array(np.cumsum(self.present) - 1, mask=~self.present)
+            labels = self._merge_spellings().cast(pa.large_string()).take(places)
+            return pd.Series(labels.take(cells.codes), dtype="str")
+
+        values = np.full(len(cells.values), np.nan)
+        if self.is_flag:
+            values[self.present] = matches(self.texts, "(?i)true")
+        elif self.readings:
+            values[self.present] = self._settle(self.readings, stated, usual)
+        exact = (values == values.round()) & (np.abs(values) < 10**MAX_EXACT_DIGITS)
+        if self.readings and self.readings.kind == "dates":
+            values = (values * 1e3).round().astype("M8[ms]").astype("M8[us]")
+        elif exact.all():
+            values = values.astype(bool if self.is_flag else np.int64)
+        return pd.Series(values.take(cells.codes), copy=False)
+
+    def _settle(self, readings: Readings, stated: dict, usual: dict) -> np.ndarray:
+        """Choose a convention, and note how some telling values were read."""
+        kind, doubtful = readings.kind, readings.doubtful
+        proven = readings.proven
+        own = proven.pop() if len(proven) == 1 else None
+        choice = own or stated[kind]
+        if not proven:
+            choice = choice or readings.custom or usual.get(kind)
+        if not choice and doubtful.any():
+            first = int(doubtful.argmax())
+            meanings = " or ".join(map(readings.show, readings.values[:, first]))
+            raise self._fault([first], f"which could be {meanings}. {REMEDIES[kind]}")
+        values = readings.under(choice or readings.conventions[0])
+
+        notable = readings.notable | (doubtful & (values != readings.values[0]))
+        if notable.any():
+            texts = self.texts
+            bounds = np.flatnonzero(contains(texts, r"^[<>≤≥]|than|\d\+( |$)"))[:2]
+            first = int(np.argmax(notable * (1 + doubtful)))
+            pairs = ", ".join(
+                f"{texts[place].as_py()!r} is {readings.show(values[place])}"
+                for place in dict.fromkeys([first, *bounds])
+            )
+            self.remarks.insert(0, f"is read as {kind} ({pairs})")
+        return values
+
+    def _merge_spellings(self) -> pa.Array:
+        """Give labels that differ in case or spaces their commonest spelling."""
+        texts = self.texts
+        if self._is_identifier:
+            return texts
+        keys = pc.utf8_rtrim(fold(texts), ".").dictionary_encode()
+        if len(keys.dictionary) == len(texts):
+            return texts
+        levels, counts = keys.indices.to_numpy(), self.cells.counts[self.present]
+        order = np.lexsort((np.array(pc.rank(texts)), -counts, levels))
+        merged = texts.take(order[np.searchsorted(levels[order], levels)])
+        changed = np.array(pc.not_equal(merged, texts))
+        if changed.any():
+            old, new = (quoted(t.filter(changed)[:1]) for t in (texts, merged))
+            self.remarks.append(
+                f"has spellings merged, such as {old} into {new} "
+                f"({counts[changed].sum():,} in all)"
             )
         return merged
-
-
-def _few(readings: dict[str, pd.Series]) -> bool:
-    return bool(pd.DataFrame(readings).notna().any(axis=1).mean() < 0.5)
-
-
-def _show(value: float | pd.Timestamp) -> str:
-    if isinstance(value, pd.Timestamp):
-        return f"{value.day} {value:%B %Y}"
-    return f"{value:.15g}"

@@ -7,10 +7,11 @@ from itertools import islice
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 
 from p2plib.errors import InputError
-from p2plib.reading.cells import Cells, quoted
+from p2plib.reading.cells import Cells, contains, matches, quoted
 from p2plib.reading.layout import (
     HEAD_ROWS,
     Grid,
@@ -24,57 +25,67 @@ from p2plib.reading.text import BLOCK_BYTES
 
 SEPARATORS = ",;\t|"
 HEAD_BYTES = 2**20
+MAX_SHARE_OF_NULS = 0.1
+NEARLY_AS_EVEN = 0.8
 
 
 def read_delimited(text: bytearray) -> Grid:
-    """Find the separator and the header, and parse the rest."""
+    """Find the separator and the header, and parse the lines below."""
+    head = _head(text)
+    separator = _find_separator(head)
+    rows = [_split(line, separator) for line in head]
+    n_titles = find_header(rows)
+    reader = csv.reader(head[n_titles:], delimiter=separator, skipinitialspace=True)
+    header = next(reader)
+    require_header(header, n_titles + 1)
+    n_above = n_titles + reader.line_num
+    header = _fit_header(header, [r for r in rows[n_above:] if len(filled(r)) > 1])
+    require_shape(text.count(b"\n") - n_above, len(header))
+
+    del text[: len("".join(head[:n_above]).encode())]
+    text += b"" if text.endswith((b"\n", b"\r")) else b"\n"
+    if head[n_titles].count(f"{separator} ") >= len(header) - 1:
+        # Arrow sees a quote only straight after the separator.
+        text = text.replace(f'{separator} "'.encode(), f'{separator}"'.encode())
+    columns, odd_records = _parse(text, separator, len(header))
+
+    # A record is taller than one line if a quoted cell has line breaks.
+    heights = np.ones(len(columns[0].codes) + len(odd_records), dtype=int)
+    regular = np.delete(np.arange(len(heights)), list(odd_records))
+    tall = [column for column in columns if contains(column.values, "\n").any()]
+    for column in tall:
+        breaks = np.array(pc.count_substring(column.values, "\n"))
+        heights[regular] += breaks[column.codes]
+    lines = n_above + 1 + np.cumsum(heights) - heights
+    for column in tall:
+        _require_closed_quotes(column, lines[regular], separator, len(header))
+
+    skipped = {p + 1: " ".join(filled(row)) for p, row in enumerate(rows[:n_titles])}
+    for place, record in odd_records.items():
+        row = _split(record, separator)
+        if "\n" in record or not is_remark(row, len(header)):
+            raise InputError(
+                f"Line {lines[place]:,} has {len(row)} cell(s), but the header has "
+                f"{len(header)}: {quoted([record])}. Look there for a stray "
+                f"{separator!r}, an unclosed quote or a line cut short."
+            )
+        skipped[int(lines[place])] = record.strip() if filled(row) else ""
+    return Grid(header, columns, lines[regular], skipped, separator)
+
+
+def _head(text: bytearray) -> list[str]:
     head = text[:HEAD_BYTES].decode(errors="ignore")
-    if "\0" in head:
+    if head.count("\0") > MAX_SHARE_OF_NULS * len(head):
         raise InputError(
             "The file is not plain text. Give it the ending of its format (.xlsx, "
             ".parquet, .gz, .zip), or try --encoding utf-16-le (encoding= in Python)."
         )
-    head_lines = list(islice(io.StringIO(head, newline=""), HEAD_ROWS))
-    separator = _find_separator(head_lines)
-    rows = [_split(line, separator) for line in head_lines]
-    n_titles = find_header(rows)
-    reader = csv.reader(head_lines[n_titles:], delimiter=separator)
-    header = next(reader)
-    require_header(header, n_titles + 1)
-    n_above = n_titles + reader.line_num
-    body = [row for row in reader if len(filled(row)) > 1]
-    header = _fit_header(header, body)
-    require_shape(text.count(b"\n") - n_above, len(header))
-
-    del text[: len("".join(head_lines[:n_above]).encode())]
-    text += b"" if text.endswith((b"\n", b"\r")) else b"\n"
-    columns, odd_rows = _parse(text, separator, len(header))
-    n_records = len(columns[0].codes) + len(odd_rows)
-    regular = np.delete(np.arange(n_records), list(odd_rows))
-    heights = np.ones(n_records, dtype=int)
-    heights[list(odd_rows)] += np.array([r.count("\n") for r in odd_rows.values()], int)
-    broken = [c for c in columns if c.values.str.contains("\n", regex=False).any()]
-    for column in broken:
-        heights[regular] += column.values.str.count("\n").to_numpy()[column.codes]
-    lines = n_above + 1 + np.cumsum(heights) - heights
-    for column in broken:
-        _require_closed_quotes(column, lines[regular], separator, len(header))
-
-    skipped = {p + 1: " ".join(filled(row)) for p, row in enumerate(rows[:n_titles])}
-    for record, odd in odd_rows.items():
-        row = _split(odd, separator)
-        if "\n" in odd or not is_remark(row, len(header)):
-            raise InputError(
-                f"Line {lines[record]:,} has {len(row)} cells, but the header has "
-                f"{len(header)}: {quoted([odd])}. Look there for a stray "
-                f"{separator!r}, an unclosed quote or a line cut short."
-            )
-        skipped[int(lines[record])] = odd.strip() if filled(row) else ""
-    return Grid(header, columns, lines[regular], skipped, separator)
+    return list(islice(io.StringIO(head, newline=""), HEAD_ROWS))
 
 
 def _split(line: str, separator: str) -> list[str]:
-    return next(csv.reader([line[: csv.field_size_limit()]], delimiter=separator), [])
+    lines = [line[: csv.field_size_limit()]]
+    return next(csv.reader(lines, delimiter=separator, skipinitialspace=True), [])
 
 
 def _find_separator(lines: list[str]) -> str:
@@ -93,7 +104,9 @@ def _find_separator(lines: list[str]) -> str:
             "Separate the columns with commas, semicolons, tabs or bars."
         )
     most = max(n_lines for n_lines, _, _ in fits.values())
-    even = [separator for separator in fits if fits[separator][0] >= 0.8 * most]
+    even = [
+        separator for separator in fits if fits[separator][0] >= NEARLY_AS_EVEN * most
+    ]
     return min(even, key=lambda separator: (fits[separator][1], -fits[separator][2]))
 
 
@@ -111,10 +124,10 @@ def _parse(
     text: bytearray, separator: str, n_columns: int
 ) -> tuple[list[Cells], dict[int, str]]:
     """The columns, and by their place the records that have another width."""
-    odd_rows = {}
+    odd_records = {}
 
     def set_aside(row: pyarrow.csv.InvalidRow) -> str:
-        odd_rows[row.number - 1] = row.text
+        odd_records[row.number - 1] = row.text
         return "skip"
 
     names = list(map(str, range(n_columns)))
@@ -143,7 +156,9 @@ def _parse(
         ) from error
     chunked = table.columns
     del table
-    return [Cells.from_arrow(chunked.pop(0)) for _ in names], odd_rows
+    columns = [Cells.from_arrow(chunked.pop(0)) for _ in names]
+    pa.default_memory_pool().release_unused()
+    return columns, odd_records
 
 
 def _require_closed_quotes(
@@ -151,11 +166,11 @@ def _require_closed_quotes(
 ) -> None:
     """Refuse a cell that has swallowed whole rows of the table."""
     whole_row = f"\n([^\n{separator}]*[{separator}]){{{min(n_columns - 1, 100)}}}[^\n]*"
-    swallowed = column.values.str.fullmatch(f"[^\n]*({whole_row})+")
+    swallowed = matches(column.values, f"[^\n]*({whole_row})+")
     # Prose puts a space after its commas.
-    swallowed &= column.values.str.contains(rf"[{separator}]\S")
+    swallowed &= contains(column.values, rf"[{separator}]\S")
     if swallowed.any():
         raise InputError(
-            f"Line {lines[column.rows_where(swallowed).argmax()]:,} opens a quote "
+            f"Line {lines[swallowed[column.codes].argmax()]:,} opens a quote "
             "that takes in the rows below it. Close or remove the quote."
         )

@@ -69,7 +69,7 @@ def read_loans(
 
     Examples
     --------
-    >>> from p2plib.datasets import bundled_path
+    >>> from p2plib.datasets.bundled import bundled_path
     >>> loans = read_loans(bundled_path("lending_club_2016q1.csv.gz"))
     >>> loans.shape
     (9857, 23)
@@ -87,8 +87,9 @@ def read_loans(
             grid = read_delimited(read_utf8(path, encoding or "utf-8"))
             table = _type_grid(grid, [], spelling)
     except DAMAGE as error:
+        cause = str(error).partition("\n")[0]
         raise InputError(
-            f"Cannot read {path.name!r} ({str(error).splitlines()[0]}). Check that "
+            f"Cannot read {path.name!r} ({cause}). Check that "
             "the file is whole and readable, and that its ending names its format."
         ) from error
     if table.empty:
@@ -104,7 +105,7 @@ def _read_parquet(path: Path) -> pd.DataFrame:
         require_shape(about.num_rows, about.num_columns)
         groups = map(about.row_group, range(about.num_row_groups))
         require_within("bytes", sum(group.total_byte_size for group in groups))
-        table = file.read().to_pandas(split_blocks=False, self_destruct=True)
+        table = file.read().to_pandas(self_destruct=True)
     table = table.reset_index(drop=table.index.names == [None])
     table.attrs.clear()
     return table.astype(dict.fromkeys(table.select_dtypes("category"), object))
@@ -114,8 +115,8 @@ def _type_grid(grid: Grid, notes: list[str], spelling: Spelling) -> pd.DataFrame
     keep_loans(grid)
     cells, renamings = name_columns(grid)
     require_columns(spelling.text, cells)
-    # Semicolons are the mark of countries that write decimal commas.
-    default_decimal = None if grid.separator == ";" else "."
+    # Those who write decimal commas do not separate their columns with commas.
+    default_decimal = "." if grid.separator in (",", None) else None
     typed, changes = type_cells(cells, spelling, grid.lines, default_decimal)
     notes = [*notes, *skipped_notes(grid.skipped), *renamings, *changes]
     return record(pd.DataFrame(typed, copy=False), notes)

@@ -1,24 +1,26 @@
 """Tell the header and the loans from the titles, remarks and totals around them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 import numpy as np
 
 from p2plib.errors import InputError
-from p2plib.reading.cells import Cells, quoted
+from p2plib.reading.cells import Cells, is_among, matches, quoted
+from p2plib.reading.numbers import UNIT
 
 HEAD_ROWS = 200
 FOOT_ROWS = 20
+MAX_REMARK_CELLS = 5
+MAX_REPEATS = 10
 MAX_LINES_LISTED = 10
 
 NUMBER = re.compile(r"[-+$€£]?\d[\d.,]*%?")
 LETTER = re.compile(r"[^\W\d_]")
-TOTAL = re.compile(
-    r"((grand |sub-?)?totals?|sum(me)?|average|mean|count|gesamt|合计|总计)(\W|$)",
-    re.IGNORECASE,
-)
+TOTAL = r"(?i:((grand |sub-?)?totals?|sum(me)?|gesamt|合计|总计|小计)[ :]*)"
+UNIT_OR_RULE = re.compile(rf"[-=]+|[(\[].*[)\]]|{UNIT}", re.IGNORECASE)
 
 
 @dataclass
@@ -33,7 +35,7 @@ class Grid:
 
     def row(self, place: int) -> list[str]:
         """One row's cells."""
-        return [column.values.iloc[column.codes[place]] for column in self.columns]
+        return [c.values[int(c.codes[place])].as_py() for c in self.columns]
 
 
 def filled(row: Sequence[str]) -> list[str]:
@@ -42,21 +44,21 @@ def filled(row: Sequence[str]) -> list[str]:
 
 
 def find_header(rows: Sequence[Sequence[str]]) -> int:
-    """The place of the first row that is about as full as the rows of loans."""
+    """The place of the fullest row of words above the first row of loans."""
     sizes = np.array([len(filled(row)) for row in rows])
     if not sizes.any():
         raise InputError("The file is empty. Give a header and a row for each loan.")
     usual = np.percentile(sizes[sizes > 0], 75, method="higher")
-    full = [place for place, size in enumerate(sizes) if size > usual / 2]
-    full = [p for p in full if not rows[p][0].startswith("# ")] or full
-    # A long title, or a row of group headings, may be as full as that.
-    for place in full[:-1]:
-        below = full[full.index(place) + 1]
-        if _numbers(rows[below]):
-            return place if not _numbers(rows[place]) else full[0]
-        if sizes[place] >= usual and not _numbers(rows[place]):
-            return place
-    return full[0]
+    full = np.flatnonzero(sizes > usual / 2).tolist()
+    # A long title, or a row of group headings, may also be over half full.
+    worded = []
+    for place in full:
+        has_numbers = _numbers(rows[place])
+        if not has_numbers:
+            worded.append(place)
+        if sizes[place] >= usual or (has_numbers and sizes[place] > 2):
+            break
+    return max(worded, key=sizes.__getitem__, default=place)
 
 
 def _numbers(row: Sequence[str]) -> list[str]:
@@ -79,53 +81,61 @@ def require_header(row: Sequence[str], line: int) -> None:
 def is_remark(row: Sequence[str], n_columns: int) -> bool:
     """Whether a row is a sentence or a total, and not a loan with gaps."""
     cells = filled(row)
-    if not cells or cells[0].startswith("# "):
+    if not cells or re.fullmatch(TOTAL, cells[0]):
         return True
-    first = cells[0]
-    if len(cells) == 1 and n_columns > 2:
-        return not re.fullmatch(r"\S*\d\S*", first)
-    is_phrase = LETTER.search(first) and re.search("[ :\uff1a]", first)
-    is_short = len(row) < n_columns and len(cells) <= max(1, n_columns / 3)
-    return bool(is_phrase and is_short or TOTAL.match(first) and len(cells) < n_columns)
+    is_short = len(row) < n_columns
+    if len(cells) == 1:
+        return (is_short or n_columns > 2) and not re.fullmatch(r"\S*\d\S*", cells[0])
+    if is_short and re.match(r"#|[^\W\d][^:]*:( |$)", cells[0]):
+        return True
+    is_phrase = LETTER.search(cells[0]) and re.search("[ :]", cells[0])
+    return bool(is_phrase) and len(cells) <= min(MAX_REMARK_CELLS, n_columns / 3)
 
 
 def keep_loans(grid: Grid) -> None:
     """Move blank rows, remarks, repeated headers and totals to `grid.skipped`."""
-    n_rows, n_columns = len(grid.lines), len(grid.columns)
-    sparse = np.arange(n_rows)
-    n_filled = np.zeros(n_rows, dtype=int)
+    n_columns = len(grid.columns)
+    sparse = np.arange(len(grid.lines))
+    keep = np.ones(len(sparse), dtype=bool)
+    n_filled = np.zeros(len(sparse), dtype=int)
     for column in grid.columns:
-        n_filled += (column.values != "").to_numpy()[column.codes[sparse]]
+        n_filled += column.is_filled[column.codes[sparse]]
         sparse, n_filled = sparse[n_filled < 2], n_filled[n_filled < 2]
     blank = sparse[n_filled == 0]
     grid.skipped |= dict.fromkeys(grid.lines[blank].tolist(), "")
-    keep = np.ones(n_rows, dtype=bool)
     keep[blank] = False
 
-    # A remark starts in the first column, where no loan has the same words.
+    def skip(places: Iterable[int]) -> None:
+        for place in places:
+            grid.skipped[int(grid.lines[place])] = " ".join(filled(grid.row(place)))
+            keep[place] = False
+
+    # A remark starts in the first column, with words that loans do not share.
     first = grid.columns[0]
-    rare = (first.values != "") & (first.counts <= MAX_LINES_LISTED)
-    lone = np.intersect1d(sparse, np.flatnonzero(first.rows_where(rare)))
-    drop = [p for p in lone if n_columns > 2 and is_remark(grid.row(p), n_columns)]
+    rare = first.is_filled & (first.counts <= MAX_REPEATS)
+    lone = sparse[rare[first.codes[sparse]]]
+    skip(place for place in lone if is_remark(grid.row(place), n_columns))
+    skip(np.flatnonzero((rare & matches(first.values, TOTAL))[first.codes]))
+    skip(_repeated_headers(grid))
+    for place in np.flatnonzero(keep)[:1]:
+        if all(map(UNIT_OR_RULE.fullmatch, filled(grid.row(place)))):
+            skip([place])
+    foot = np.flatnonzero(keep)[::-1][:FOOT_ROWS]
+    skip(takewhile(lambda place: is_remark(grid.row(place), n_columns), foot))
 
-    repeats = np.arange(n_rows)
-    for name, column in zip(grid.header, grid.columns):
-        if len(repeats):
-            same = (column.values == name.strip()).to_numpy()
-            repeats = repeats[same[column.codes[repeats]]]
-    keep[repeats] = False
-    for place in np.flatnonzero(keep)[::-1][:FOOT_ROWS]:
-        if n_columns == 1 or not is_remark(grid.row(place), n_columns):
-            break
-        drop.append(place)
-
-    for place in [*drop, *repeats]:
-        grid.skipped[int(grid.lines[place])] = " ".join(filled(grid.row(place)))
-    keep[drop] = False
     if not keep.all():
         grid.lines = grid.lines[keep]
-        for place, column in enumerate(grid.columns):
-            grid.columns[place] = column.take(keep)
+        for number, column in enumerate(grid.columns):
+            grid.columns[number] = column.take(keep)
+
+
+def _repeated_headers(grid: Grid) -> np.ndarray:
+    places = np.arange(len(grid.lines))
+    for name, column in zip(grid.header, grid.columns):
+        if len(places):
+            same = is_among(column.values, [name.strip()])
+            places = places[same[column.codes[places]]]
+    return places
 
 
 def skipped_notes(skipped: dict[int, str]) -> list[str]:
@@ -153,7 +163,7 @@ def name_columns(grid: Grid) -> tuple[dict[str, Cells], list[str]]:
     n_empty = 0
     for place, name in enumerate(names, start=1):
         cells = grid.columns.pop(0)
-        if not name and (cells.values == "").all():
+        if not name and not cells.is_filled.any():
             n_empty += 1
             continue
         new_name, copy = name or f"column_{place}", 0

@@ -8,7 +8,8 @@ LIMITS = {
     "rows": 20_000_000,
     "columns": 5_000,
     "cells": 1_500_000_000,
-    "bytes of workbook": 2_000_000_000,
+    "bytes of workbook": 4_000_000_000,
+    "cells of a sheet": 200_000_000,
 }
 
 

@@ -1,29 +1,33 @@
 """Read numbers as people write them: 13.5%, $1,200, 1.200,50 or 10+ years."""
 
-from dataclasses import dataclass, field
+import re
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from p2plib.reading.cells import extract
+from p2plib.reading.cells import contains, fold, look_up, matches, split, to_floats
+from p2plib.reading.readings import Readings
 
 PLAIN = r"[-+]?((\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|(?i:inf|infinity))"
-CURRENCY = r"(?:us|[rac])?\$|[€£¥￥₹元]|usd|eur|gbp|cny|rmb|chf|pln|sek|inr|kr|zł"
+CURRENCY = r"(?:us|[rac])?\$|[€£¥₹元]|usd|eur|gbp|cny|rmb|chf|pln|sek|inr|kr|zł"
 UNITS = {
-    "%": "%|\uff05|percent|pct",
-    "years": "years?|yrs?|年|岁",
-    "months": "months?|mths?|mos?|个月|月",
+    "%": "%|percent|pct",
+    "years": "years?|yrs?|jahre?|年|岁",
+    "months": "months?|mths?|mos?|monate?|个月|月",
     "weeks": "weeks?",
-    "days": "days?|天",
-    "万": "万元?",
+    "days": "days?|tage?|天",
 }
+UNIT = "|".join([CURRENCY, *UNITS.values()])
+MULTIPLES = {"k": 1e3, "万": 1e4, "亿": 1e8}
+SIGNS = {"": 1, "+": 1, "-": -1, "()": -1}
+# "< 1 year" must stay apart from "1 year", so it is 0.
+BOUNDS = {"<": -1, "less than": -1, ">": 1, "more than": 1}
 DECORATED = (
-    rf"^(?P<bound>[<>]=?|[≤≥])? ?(?P<sign>[-+(])? ?(?P<before>{CURRENCY})? ?"
-    r"(?P<inner_sign>[-(])?(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?(?:e[-+]?\d+)?) ?"
-    rf"(?P<plus>\+)? ?(?P<after>{CURRENCY}|{'|'.join(UNITS.values())})?"
-    r"(?P<end>[-)])?$"
+    rf"(?P<bound>[<>]=|[≤≥]|{'|'.join(BOUNDS)})? ?(?P<sign>[-+(])? ?"
+    rf"(?P<before>{CURRENCY})? ?(?P<inner_sign>[-(])?"
+    r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?(?:e[-+]?\d+)?) ?"
+    rf"(?P<multiple>{'|'.join(MULTIPLES)})?\+? ?(?P<after>{UNIT})?(?P<end>[-)])?"
 )
 # Thousands come in threes, or in the Indian twos before a last three.
 _WHOLE = r"(\d*|[1-9]\d{{0,2}}([{0}' ]\d{{3}})+|[1-9]\d?({0}\d\d)+{0}\d{{3}})"
@@ -33,50 +37,49 @@ WRITTEN_WITH = {
 }
 
 
-@dataclass
-class Numbers:
-    """What some texts mean under each decimal mark. NaN where they mean nothing."""
-
-    readings: dict[str, pd.Series]
-    units: pd.Series = field(default_factory=lambda: pd.Series(dtype=str))
-
-
-def parse_numbers(texts: pd.Series) -> Numbers:
+def read_numbers(texts: pa.Array) -> Readings:
     """Read each text with a decimal point and with a decimal comma."""
-    is_plain = texts.str.fullmatch(PLAIN)
-    plain = texts[is_plain]
-    point = _to_float(plain)
-    # Only 1234 and 1.234 can also come from a writer of decimal commas.
-    comma = point.mask(plain.str.contains(".", regex=False))
-    grouped = plain[plain.str.fullmatch(r"[-+]?[1-9]\d{0,2}\.\d{3}")]
-    comma[grouped.index] = (point[grouped.index] * 1000).round()
-    readings = {".": point, ",": comma}
-    if is_plain.all():
-        return Numbers(readings)
-
-    parts = _split(texts[~is_plain])
-    signs = parts["sign"] + parts["inner_sign"] + parts["end"]
-    sign = signs.map({"": 1, "+": 1, "-": -1, "()": -1}).astype(float)
-    # "< 1 year" must stay apart from "1 year".
-    step = parts["bound"].map({"<": -1, ">": 1}).astype(float).fillna(0)
-    for mark, pattern in WRITTEN_WITH.items():
-        digits = parts["digits"][parts["digits"].str.fullmatch(pattern)]
-        digits = digits.str.replace(rf"[^\de+\-{mark}]", "", regex=True)
-        number = sign * _to_float(digits.str.replace(",", "."))
-        number = number + step * (number % 1 == 0)
-        readings[mark] = pd.concat([readings[mark], number]).reindex(texts.index)
-    units = parts["before"] + parts["after"]
-    spellings = pd.Series(units.unique(), dtype=str)
-    names = spellings.replace({f"^({v})$": k for k, v in UNITS.items()}, regex=True)
-    return Numbers(readings, units.map(dict(zip(spellings, names)))[units != ""])
+    values = np.full((2, len(texts)), np.nan)
+    plain = matches(texts, PLAIN) & ~matches(texts, r"[-+]?[1-9]\d{0,2}\.\d{3}")
+    values[:, plain] = to_floats(texts.filter(plain))
+    values[1, np.array(pc.match_substring(texts, "."))] = np.nan
+    readings = Readings("numbers", (".", ","), values, np.zeros(len(texts), bool))
+    if not plain.all():
+        _read_decorated(texts.filter(~plain), np.flatnonzero(~plain), readings)
+    return readings
 
 
-def _split(texts: pd.Series) -> pd.DataFrame:
-    tidy = texts.str.lower().str.replace("[\\s\xa0\u202f\u2009]+", " ", regex=True)
-    tidy = tidy.str.replace("\u2212", "-").str.replace("\u2019", "'")
-    return extract(tidy, DECORATED)
+def _read_decorated(texts: pa.Array, places: np.ndarray, readings: Readings) -> None:
+    tidy = pc.replace_substring(fold(texts), "\N{MINUS SIGN}", "-")
+    tidy = pc.replace_substring(tidy, "\N{RIGHT SINGLE QUOTATION MARK}", "'")
+    fits, parts = split(tidy, DECORATED)
+    places = places[fits]
 
+    def joined(*names: str) -> pa.Array:
+        nothing = pa.scalar("", texts.type)
+        return pc.binary_join_element_wise(*(parts[name] for name in names), nothing)
 
-def _to_float(texts: pd.Series) -> pd.Series:
-    numbers = pc.cast(pa.array(texts), pa.float64())
-    return pd.Series(np.array(numbers), index=texts.index)
+    scale = look_up(joined("sign", "inner_sign", "end"), SIGNS)
+    scale *= look_up(parts["multiple"], MULTIPLES, default=1)
+    step = look_up(parts["bound"], BOUNDS, default=0)
+    for row, (mark, pattern) in zip(readings.values, WRITTEN_WITH.items()):
+        valid = matches(parts["digits"], pattern)
+        digits = parts["digits"].filter(valid)
+        for grouping in ".,' ".replace(mark, ""):
+            digits = pc.replace_substring(digits, grouping, "")
+        number = scale[valid] * to_floats(pc.replace_substring(digits, ",", "."))
+        row[places[valid]] = number + step[valid] * (number == number.round())
+
+    readings.notable[places] = ~matches(texts, PLAIN)[fits]
+    units = joined("before", "after")
+    for unit in filter(None, units.unique().to_pylist()):
+        name = next((n for n, p in UNITS.items() if re.fullmatch(p, unit)), unit)
+        readings.units.setdefault(name, places[units.index(unit).as_py()])
+    if "%" in readings.units:
+        # Beside 13.5%, a bare 0.135 is a fraction, and so in another unit.
+        bare = np.abs(readings.under("."))
+        bare[places[contains(units, ".")]] = np.nan
+        if 0 < np.nanmax(bare, initial=0) < 1:
+            readings.units["fraction"] = int(np.nanargmax(bare))
+    if {"$", "£"} & set(readings.units) and not contains(texts, r"\.\d{3}").any():
+        readings.custom = "."

@@ -41,12 +41,14 @@ def type_cells(
 ) -> tuple[Mapping[Hashable, pd.Series], list[str]]:
     """Convert each column, and note each change. This empties `cells`."""
     missing = {str(word).strip().lower() for word in spelling.missing}
-    columns = [Column(name, cells.pop(name), lines) for name in list(cells)]
+    columns = [
+        Column(name, cells.pop(name), lines, missing, as_text=name in spelling.text)
+        for name in list(cells)
+    ]
     seen: dict[str, set[str]] = {"numbers": set(), "dates": set()}
-    for column in columns:
-        column.read(missing, as_text=column.name in spelling.text)
-        seen.get(column.kind, set()).update(column.conventions())
-    usual = {kind: found.pop() for kind, found in seen.items() if len(found) == 1}
+    for readings in filter(None, (column.readings for column in columns)):
+        seen[readings.kind] |= readings.proven
+    usual = {kind: min(found) for kind, found in seen.items() if len(found) == 1}
     if default_decimal and not seen["numbers"]:
         usual.setdefault("numbers", default_decimal)
     stated = {"numbers": spelling.decimal, "dates": spelling.date_order}
@@ -54,9 +56,7 @@ def type_cells(
     typed, notes = {}, []
     while columns:
         column = columns.pop(0)
-        typed[column.name] = column.convert(
-            stated.get(column.kind), usual.get(column.kind)
-        )
+        typed[column.name] = column.convert(stated, usual)
         if column.remarks:
             notes.append(f"Column {column.name!r} {' and '.join(column.remarks)}.")
     return typed, notes

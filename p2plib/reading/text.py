@@ -14,7 +14,8 @@ from p2plib.reading.limits import require_within
 
 BLOCK_BYTES = 2**24
 # Loan tables pack to between a third and a thirtieth of their size.
-MAX_EXPANSION = 1000
+MAX_EXPANSION = 200
+HARMLESS_BYTES = 2**28
 
 
 def _only_member(packed: IO[bytes]) -> IO[bytes]:
@@ -27,7 +28,13 @@ def _only_member(packed: IO[bytes]) -> IO[bytes]:
             f"The archive must hold one CSV file, but it holds {names[:10]}. "
             "Unpack it and name the file that you want."
         )
-    return archive.open(tables[0])
+    require_within("bytes", archive.getinfo(tables[0]).file_size)
+    try:
+        return archive.open(tables[0])
+    except RuntimeError as error:
+        raise InputError(
+            "The archive has a password or an unusual compression. Unpack it first."
+        ) from error
 
 
 UNPACKERS: dict[str, Callable] = {
@@ -50,7 +57,7 @@ def _blocks(path: Path) -> Iterator[bytes]:
                 if unpack and n_bytes > BLOCK_BYTES:
                     expansion = n_bytes / packed.tell()
                     require_within("bytes", size * expansion)
-                    if expansion > MAX_EXPANSION:
+                    if expansion > MAX_EXPANSION and n_bytes > HARMLESS_BYTES:
                         raise InputError(
                             f"The file unpacks to over {MAX_EXPANSION:,} times its "
                             "size, which is past the limit. If it really is a table "
@@ -64,6 +71,7 @@ def read_utf8(path: Path, encoding: str) -> bytearray:
     text = bytearray()
     n_lines = 0
     try:
+        "".encode(encoding)  # Refuses codecs that are not for text, such as "hex".
         for block in codecs.iterdecode(_blocks(path), encoding):
             text += block.encode()
             n_lines += block.count("\n")
@@ -72,13 +80,15 @@ def read_utf8(path: Path, encoding: str) -> bytearray:
         raise InputError(
             f"There is no encoding {encoding!r}. Try utf-8, cp1252, gbk or utf-16."
         ) from None
-    except UnicodeDecodeError as error:
-        before = error.object[: error.start].decode(encoding, "replace")
-        line = n_lines + before.count("\n") + 1
+    except UnicodeError as error:
+        line = n_lines + 1
+        if isinstance(error, UnicodeDecodeError):
+            line += error.object[: error.start].decode(encoding, "replace").count("\n")
         raise InputError(
             f"Line {line:,} is not {encoding} text. Name the file's encoding with "
             "--encoding (encoding= in Python): cp1252 for Western Windows, gbk for "
-            "Chinese Windows, utf-16 for Excel's Unicode Text."
+            "Chinese Windows, utf-16 for Excel's Unicode Text. A workbook or an "
+            "archive needs its ending (.xlsx, .zip, .gz)."
         ) from None
     if text.startswith(codecs.BOM_UTF8):
         del text[: len(codecs.BOM_UTF8)]
