@@ -9,9 +9,6 @@ exclude_patterns: [".*", "_build", "build", "**.ipynb_checkpoints", "*.egg-info"
 repository:
   url: ""
   branch: main
-launch_buttons:
-  binderhub_url: https://mybinder.org
-  notebook_interface: jupyterlab
 
 execute:
   execute_notebooks: force
@@ -26,6 +23,8 @@ sphinx:
     - sphinx-mathjax-offline
     - sphinx.ext.autodoc
     - numpydoc
+  local_extensions:
+    launch_buttons: tools
   recursive_update: true
   config:
     myst_heading_anchors: 3

@@ -1,1 +1,1 @@
-"""Make teaching material from the chapters."""
+"""Build the book and make teaching material from its chapters."""
