@@ -1,13 +1,12 @@
-"""FCBGSO."""
+"""Fireworks coevolution binary glowworm swarm optimisation, assembled."""
 
-import numpy as np
-
+from p2plib.swarm.binary import move_keys
+from p2plib.swarm.coevolution import coevolve
+from p2plib.swarm.fireworks import Fireworks
+from p2plib.swarm.guide import Guide
 from p2plib.swarm.ledger import Ledger, Objective, SearchResult, generator
-from p2plib.swarm.population import Swarm, fly, largest
-from p2plib.swarm.rules import headings
-from p2plib.swarm.settings import Settings
-
-DEFAULTS = Settings()
+from p2plib.swarm.population import Swarm, fly
+from p2plib.swarm.settings import DEFAULTS, Settings
 
 
 def fcbgso(
@@ -19,24 +18,57 @@ def fcbgso(
     *,
     settings: Settings = DEFAULTS,
 ) -> SearchResult:
-    """Minimise an objective over the subsets of a given size."""
+    """Minimise an objective over subsets with the swarm of Xia et al. (2019).
+
+    In each iteration glowworms step towards brighter neighbours, the best is
+    crossed with two others, and some explode into sparks one swap away.
+
+    The default settings are ours. They use a smaller swarm, a longer step and a
+    steeper sigmoid than `PAPER`, and add elitism, sparks that never repeat,
+    restarts, and a guide that learns which items do well. The guide solves a
+    system of `n_items` equations, so switch it off above a few thousand items.
+
+    Parameters
+    ----------
+    objective : callable
+        Takes a sorted tuple of `subset_size` ints, and returns a number. Lower is
+        better, and NaN is worst. It is never called twice for one subset.
+    n_items, subset_size : int
+        Choose `subset_size` of the items 0 to `n_items - 1`.
+    max_evaluations : int, optional
+        Call the objective exactly this often, unless the subsets run out first.
+        If None, run `settings.iterations` iterations. If that is None too, as by
+        default, the budget is `10 * subset_size * n_items`, and at most 5,000.
+    random_state : int
+        The seed.
+    settings : Settings
+        Every constant and switch. `PAPER` is the paper's swarm, read literally.
+
+    Returns
+    -------
+    SearchResult
+
+    Examples
+    --------
+    >>> result = fcbgso(sum, 50, 4, max_evaluations=300)
+    >>> result.subset, result.value, result.evaluations
+    ((0, 1, 2, 3), 6.0, 300)
+    """
     ledger = Ledger(objective, n_items, subset_size, max_evaluations)
-    rng = generator(random_state)
-    swarm = Swarm(ledger, settings, rng)
+    swarm = Swarm(ledger, settings, generator(random_state))
+    guide = Guide(swarm)
+    fireworks = Fireworks(swarm, guide)
 
     def iterate() -> None:
+        guide.update()
         leaders = swarm.choose_leaders()
-        x = swarm.positions
-        w = rng.uniform(*settings.inertia_range, (len(x), 1))
-        z = w * x + settings.step * headings(x, leaders)
-        keys = settings.steepness * z + rng.logistic(size=x.shape)
-        for glowworm, subset in enumerate(largest(keys, subset_size)):
-            if leaders[glowworm] != glowworm:
-                swarm.settle(glowworm, subset)
-        best = int(swarm.values.argmin())
-        keys = x[best] * np.log(n_items * 8) + rng.logistic(
-            size=(settings.sparks, n_items)
-        )
-        swarm.offer(best, largest(keys, subset_size))
+        keys = move_keys(swarm.positions, leaders, settings, swarm.rng)
+        if settings.guidance:
+            keys += settings.guidance * guide.hunches(len(keys))
+        swarm.move(leaders, keys)
+        if settings.coevolution:
+            coevolve(swarm)
+        if settings.fireworks:
+            fireworks.explode()
 
     return fly(swarm, iterate, max_evaluations)

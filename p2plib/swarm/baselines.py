@@ -14,7 +14,6 @@ from p2plib.swarm.ledger import (
     Subset,
     generator,
 )
-from p2plib.swarm.settings import default_budget
 
 # The ledger keeps every subset, at a few hundred bytes each.
 MOST_TO_ENUMERATE = 5_000_000
@@ -68,7 +67,7 @@ def random_search(
     """
     ledger = Ledger(objective, n_items, subset_size, max_evaluations)
     if max_evaluations is None:
-        ledger.budget = default_budget(ledger)
+        ledger.budget = ledger.default_budget
     with suppress(BudgetSpent):
         for subset in ledger.unseen(generator(random_state)):
             ledger(subset)

@@ -13,6 +13,10 @@ from p2plib.errors import InputError
 Subset = tuple[int, ...]
 Objective = Callable[[Subset], float]
 
+# With no budget given, a search may try every swap of a subset about ten times over.
+DEFAULT_SWEEPS = 10
+LARGEST_DEFAULT_BUDGET = 5_000
+
 
 class BudgetSpent(Exception):
     """Ends a search from however deep inside it the last evaluation falls."""
@@ -105,6 +109,12 @@ class Ledger:
         self.values: dict[Subset, float] = {}
         self.iteration_ends: list[int] = []
         self._undefined: set[Subset] = set()
+
+    @property
+    def default_budget(self) -> int:
+        """The evaluations allowed to a search that has no other reason to stop."""
+        sweeps = DEFAULT_SWEEPS * self.subset_size * self.n_items
+        return min(sweeps, LARGEST_DEFAULT_BUDGET, self.n_subsets)
 
     def __len__(self) -> int:
         return len(self.values)

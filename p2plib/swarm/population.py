@@ -5,23 +5,27 @@ from contextlib import suppress
 
 import numpy as np
 
+from p2plib.errors import InputError
 from p2plib.swarm.ledger import BudgetSpent, Ledger, SearchResult, Subset
 from p2plib.swarm.rules import Lights, squared_distances
-from p2plib.swarm.settings import Settings, default_budget
+from p2plib.swarm.settings import Settings
+
+# A swarm that meets no new subset in this many iterations has stalled.
+STALLED_ITERATIONS = 5
 
 
 def largest(keys: np.ndarray, size: int) -> list[Subset]:
     """For each row of keys, the `size` items with the largest."""
-    items = np.argsort(-keys, axis=1, kind="stable")[:, :size]
-    return list(map(tuple, np.sort(items, axis=1).tolist()))
+    items = (-keys).argsort(axis=1, kind="stable")[:, :size]
+    items.sort(axis=1)
+    return list(map(tuple, items.tolist()))
 
 
-def finite(values: np.ndarray) -> np.ndarray:
-    """The values, with infinities moved in to the ends of the finite range."""
-    usable = values[np.isfinite(values)]
-    if len(usable) == len(values):
-        return values
-    return values.clip(usable.min(), usable.max()) if len(usable) else np.sign(values)
+def bits(subsets: list[Subset], n_items: int) -> np.ndarray:
+    """A row of zeros and ones for each subset."""
+    rows = np.zeros((len(subsets), n_items))
+    rows[np.arange(len(subsets))[:, None], subsets] = 1
+    return rows
 
 
 class Swarm:
@@ -30,56 +34,92 @@ class Swarm:
     def __init__(
         self, ledger: Ledger, settings: Settings, rng: np.random.Generator
     ) -> None:
+        if not isinstance(settings, Settings):
+            raise InputError(
+                f"settings is {settings!r}. Give a p2plib.swarm.Settings, "
+                "such as p2plib.swarm.PAPER."
+            )
         self.ledger, self.settings, self.rng = ledger, settings, rng
         self.unseen = ledger.unseen(rng)
-        self.positions = np.zeros((settings.n_glowworms, ledger.n_items))
-        self.subsets: list[Subset] = [()] * settings.n_glowworms
         self.values = np.zeros(settings.n_glowworms)
 
     def scatter(self) -> None:
         """Start every glowworm at a random subset that has not been tried."""
         self.lights = Lights(self.settings, reach=self.ledger.n_items + 1)
-        self.positions[:] = 0
-        for glowworm in range(len(self.subsets)):
-            self.settle(glowworm, next(self.unseen))
+        keys = self.rng.uniform(-0.5, 0.5, (len(self.values), self.ledger.n_items))
+        self.subsets = largest(keys, self.ledger.subset_size)
+        self.positions = self._positions(keys, self.subsets)
+        for glowworm in range(len(self.values)):
+            self.jump(glowworm, next(self.unseen))
 
-    def settle(self, glowworm: int, subset: Subset) -> None:
-        """Put a glowworm at a subset, and evaluate it."""
-        self.values[glowworm] = self.ledger(subset)
-        self.positions[glowworm].put(self.subsets[glowworm], 0)
-        self.positions[glowworm].put(subset, 1)
+    def _positions(self, keys: np.ndarray, subsets: list[Subset]) -> np.ndarray:
+        if not self.settings.binarisation:
+            return keys
+        if self.settings.fixed_size:
+            return bits(subsets, self.ledger.n_items)
+        return (keys > 0).astype(float)
+
+    def choose_leaders(self) -> np.ndarray:
+        """Equations 1, 2, 3 and 5. A glowworm that stays is its own leader."""
+        distances = squared_distances(self.positions)
+        leaders = self.lights.choose_leaders(self.values, distances, self.rng)
+        if self.settings.elitism:
+            best = self.values.argmin()
+            leaders[best] = best
+        return leaders
+
+    def move(self, leaders: np.ndarray, keys: np.ndarray) -> None:
+        """Send each glowworm that has a leader to the largest keys in its row."""
+        (movers,) = (leaders != np.arange(len(leaders))).nonzero()
+        if len(movers):
+            subsets = largest(keys[movers], self.ledger.subset_size)
+            self.positions[movers] = self._positions(keys[movers], subsets)
+            for glowworm, subset in zip(movers.tolist(), subsets):
+                self.subsets[glowworm] = subset
+                self.values[glowworm] = self.ledger(subset)
+
+    def jump(self, glowworm: int, subset: Subset) -> None:
+        """Put a glowworm at a subset: items in and out exchange their coordinates."""
+        position, old = self.positions[glowworm], self.subsets[glowworm]
+        for out, new in zip(sorted({*old} - {*subset}), sorted({*subset} - {*old})):
+            position[out], position[new] = position[new], position[out]
         self.subsets[glowworm] = subset
+        self.values[glowworm] = self.ledger(subset)
 
     def offer(self, glowworm: int, offspring: Iterable[Subset]) -> None:
         """Replace a glowworm by the best of its offspring, if that is better."""
-        best = min(offspring, key=self.ledger, default=self.subsets[glowworm])
+        best = min(offspring, key=self.ledger)
         if self.ledger(best) < self.values[glowworm]:
-            self.settle(glowworm, best)
-
-    def choose_leaders(self) -> np.ndarray:
-        """Equations 1, 2, 3 and 5, at the present positions."""
-        distances = squared_distances(self.positions)
-        return self.lights.choose_leaders(finite(self.values), distances, self.rng)
+            self.jump(glowworm, best)
 
 
 def fly(
     swarm: Swarm, iterate: Callable[[], None], max_evaluations: int | None
 ) -> SearchResult:
     """Call `iterate` until the budget is spent or, with none, the iterations are."""
-    ledger, settings = swarm.ledger, swarm.settings
-    iterations = settings.iterations if max_evaluations is None else None
-    if iterations is None and max_evaluations is None:
-        ledger.budget = default_budget(ledger)
+    ledger, iterations = swarm.ledger, swarm.settings.iterations
     with suppress(BudgetSpent):
-        swarm.scatter()
-        record, idle = np.inf, 0
-        while len(ledger.iteration_ends) != iterations:
-            ledger.end_iteration()
-            if iterations is None and idle >= settings.patience:
+        if max_evaluations is None and iterations is not None:
+            swarm.scatter()
+            for _ in range(iterations):
+                ledger.end_iteration()
+                iterate()
+        else:
+            ledger.budget = ledger.budget if max_evaluations else ledger.default_budget
+            while True:
                 swarm.scatter()
-                record = np.inf
-            iterate()
-            idle = 0 if swarm.values.min() < record else idle + 1
-            record = min(record, swarm.values.min())
+                _fly_until_stuck(swarm, iterate)
     ledger.end_iteration()
     return ledger.result()
+
+
+def _fly_until_stuck(swarm: Swarm, iterate: Callable[[], None]) -> None:
+    ledger = swarm.ledger
+    patience = swarm.settings.patience * ledger.subset_size * ledger.n_items
+    record, record_set_at, idle = swarm.values.min(), len(ledger), 0
+    while idle < STALLED_ITERATIONS and len(ledger) - record_set_at < patience:
+        ledger.end_iteration()
+        iterate()
+        idle = 0 if len(ledger) > ledger.iteration_ends[-1] else idle + 1
+        if (best := swarm.values.min()) < record:
+            record, record_set_at = best, len(ledger)

@@ -4,6 +4,17 @@ import numpy as np
 
 from p2plib.swarm.settings import Settings
 
+# Values past this count as infinite, so that sums of them cannot overflow.
+HUGE = 1e300
+
+
+def finite(values: np.ndarray) -> np.ndarray:
+    """The values, with infinities moved in to the ends of the finite range."""
+    usable = values[np.abs(values) < HUGE]
+    if len(usable) == len(values):
+        return values
+    return values.clip(usable.min(), usable.max()) if len(usable) else np.sign(values)
+
 
 def squared_distances(positions: np.ndarray) -> np.ndarray:
     """Between all pairs of rows. For rows of bits this is the Hamming distance."""
@@ -36,7 +47,8 @@ class Lights:
     ) -> np.ndarray:
         """The neighbour that each glowworm follows: itself, if it sees none."""
         settings = self.settings
-        self.luciferin = (1 - settings.decay) * self.luciferin - settings.gain * values
+        light = -finite(values)
+        self.luciferin = (1 - settings.decay) * self.luciferin + settings.gain * light
 
         excess = self.luciferin - self.luciferin[:, None]
         neighbours = (distances < self.radii[:, None]) & (excess > 0)

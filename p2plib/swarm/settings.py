@@ -1,23 +1,75 @@
 """Every constant of the swarm: our defaults, and the paper's settings."""
 
+import math
 from dataclasses import dataclass
+from numbers import Real
 
-from p2plib.swarm.ledger import Ledger
-
-# With no budget given, a search may try about ten times every swap of one subset.
-DEFAULT_SWEEPS = 10
-
-
-def default_budget(ledger: Ledger) -> int:
-    """The evaluations allowed to a search that has no other reason to stop."""
-    return min(ledger.n_subsets, DEFAULT_SWEEPS * ledger.subset_size * ledger.n_items)
+from p2plib.errors import InputError
+from p2plib.swarm.ledger import require_count
 
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """The constants of a swarm."""
+    """The constants and switches of a glowworm swarm.
 
-    n_glowworms: int = 6
+    The defaults are ours, chosen to spend few evaluations. `PAPER` holds the
+    settings of Xia et al. (2019). Our copy of the paper has lost its equations:
+    1 to 6 and 11 take their textbook forms, and 7 to 10 and 12 are our reading.
+
+    Parameters
+    ----------
+    n_glowworms : int
+        The size of the population.
+    iterations : int or None
+        When to stop if no budget is given. None spends the default budget.
+    decay, gain, initial_luciferin : float
+        Equation 1: rho, gamma and the starting level.
+    initial_radius, max_radius : float or None
+        Equations 2 and 5, as Hamming distances. None reaches every glowworm.
+    radius_rate : float
+        Equation 5: beta.
+    wanted_neighbours : int
+        Equation 5: the number of neighbours at which a radius stays as it is.
+    step : float
+        Equations 4 and 7: the length of a step towards the leader.
+    inertia, inertia_range, inertia_noise
+        Equation 6: its switch, the limits of the uniform part and the standard
+        deviation of the normal part. Switched off, the weight is 1.
+    binarisation, steepness, centre
+        Equations 8 and 9: a bit is on with probability
+        sigmoid(steepness * (z - centre)). Switched off, positions stay real and
+        stand for their largest coordinates.
+    fixed_size : bool
+        Whether a position has exactly `subset_size` bits on, which makes `centre`
+        irrelevant. If not, only the subset that is scored is cut to that size.
+    coevolution, competition
+        Equation 10: its switch, and the chance that a glowworm sets it off.
+    fireworks, explosion, sparks, spark_limits
+        Equations 11 and 12: their switch, the chance that a glowworm explodes,
+        H, and the least and the most sparks of an explosion as shares of H.
+    elitism : bool
+        Ours. The best glowworm does not move, and always explodes.
+    fresh_sparks : bool
+        Ours. Sparks skip subsets already seen, and a glowworm with none left
+        starts again at random.
+    guidance, spark_guidance : float
+        Ours. How strongly moves and sparks favour items that have done well so
+        far. With both at 0, nothing is learnt about single items.
+    curiosity, shrinkage : float
+        Ours. The noise on an item's merit, in standard errors, and the ridge
+        penalty of its estimate.
+    patience : float
+        Ours. The swarm starts again after `patience * subset_size * n_items`
+        evaluations with no improvement.
+
+    Examples
+    --------
+    >>> from dataclasses import replace
+    >>> replace(PAPER, fireworks=False).n_glowworms
+    30
+    """
+
+    n_glowworms: int = 8
     iterations: int | None = None
     decay: float = 0.4
     gain: float = 0.6
@@ -31,20 +83,74 @@ class Settings:
     inertia_range: tuple[float, float] = (0.4, 0.9)
     inertia_noise: float = 0.2
     binarisation: bool = True
-    steepness: float = 10.0
+    steepness: float = 5.0
     centre: float = 0.0
-    repair_position: bool = True
+    fixed_size: bool = True
     coevolution: bool = True
-    competition: float = 0.1
+    competition: float = 0.05
     fireworks: bool = True
-    explosion: float = 0.3
-    sparks: int = 10
+    explosion: float = 0.1
+    sparks: int = 20
     spark_limits: tuple[float, float] = (0.04, 0.8)
-    guidance: float = 1.0
+    elitism: bool = True
+    fresh_sparks: bool = True
+    guidance: float = 8.0
+    spark_guidance: float = 2.0
     curiosity: float = 1.0
-    patience: int = 20
+    shrinkage: float = 1.0
+    patience: float = 1.0
+
+    def __post_init__(self) -> None:
+        require_count("n_glowworms", self.n_glowworms)
+        require_count("sparks", self.sparks)
+        require_count("wanted_neighbours", self.wanted_neighbours, least=0)
+        if self.iterations is not None:
+            require_count("iterations", self.iterations, least=0)
+        for (wanted, allows), names in _LIMITS.items():
+            for name in names:
+                if not allows(value := getattr(self, name)):
+                    raise InputError(f"{name} is {value!r}. Give {wanted}.")
 
 
+def _finite(value: object, least: float = -math.inf, most: float = math.inf) -> bool:
+    return (
+        isinstance(value, Real)
+        and math.isfinite(value)
+        and least <= float(value) <= most
+    )
+
+
+def _positive(value: object) -> bool:
+    return isinstance(value, Real) and float(value) > 0
+
+
+def _limits(pair: object) -> bool:
+    if not (isinstance(pair, tuple | list) and len(pair) == 2):
+        return False
+    return _finite(pair[0], 0) and _finite(pair[1], pair[0])
+
+
+_LIMITS = {
+    ("a finite number", _finite): ["initial_luciferin", "centre"],
+    ("a number from 0 to 1", lambda value: _finite(value, 0, 1)): [
+        *("decay", "competition", "explosion")
+    ],
+    ("a finite number of at least 0", lambda value: _finite(value, 0)): [
+        *("gain", "radius_rate", "step", "inertia_noise", "steepness"),
+        *("guidance", "spark_guidance", "curiosity"),
+    ],
+    ("a number above 0", _positive): ["shrinkage", "patience"],
+    ("a number above 0, or None", lambda value: value is None or _positive(value)): [
+        *("initial_radius", "max_radius")
+    ],
+    ("a pair with 0 <= lower <= upper", _limits): ["inertia_range", "spark_limits"],
+}
+
+DEFAULTS = Settings()
+
+#: The population, iterations and radii that the paper states, the literal reading of
+#: equations 6 to 9 with the textbook step, and none of our additions. The two
+#: chances are ours, since our copy of the paper gives neither.
 PAPER = Settings(
     n_glowworms=30,
     iterations=20,
@@ -52,6 +158,12 @@ PAPER = Settings(
     max_radius=12,
     step=0.03,
     steepness=1.0,
+    competition=0.3,
+    explosion=0.3,
     sparks=50,
+    elitism=False,
+    fresh_sparks=False,
     guidance=0.0,
+    spark_guidance=0.0,
+    patience=math.inf,
 )
