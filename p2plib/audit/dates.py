@@ -1,0 +1,39 @@
+"""Tell the borrower's history from the loan's own calendar."""
+
+import numpy as np
+import pandas as pd
+
+from p2plib.encode import to_numbers
+
+MONTH, YEAR = 31, 365.25  # in days
+LATE_SHARE = 0.05  # fewer late dates than this are taken for typing errors
+APPLICATION_DAYS = 3 * MONTH
+HISTORY_YEARS = 15
+
+
+def date_reason(column: pd.Series, issued: pd.Series | None) -> str | None:
+    """Why a date is no risk factor. A date from the borrower's past may be one."""
+    if column.dtype.kind != "M" or column.isna().all():
+        return None
+    days = to_numbers(column)
+    known = issued is not None and issued.dtype.kind == "M"
+    lag = days - to_numbers(issued) if known else np.array([])
+    lag = lag[~np.isnan(lag)]
+    if not len(lag):
+        years = np.ptp(np.nanquantile(days, [0.05, 0.95])) / YEAR
+        if years >= HISTORY_YEARS:
+            return None
+        return (
+            f"Date: nine in ten of its values lie within {years:.1f} years, so it "
+            "seems to date the loan or a later event, not the borrower's past."
+        )
+    # Issue dates are often rounded down to the month.
+    late = np.mean(lag > MONTH)
+    if late > LATE_SHARE:
+        return f"Leak: {late:.0%} of its dates are over a month after the issue date."
+    if np.median(lag) > -APPLICATION_DAYS:
+        return (
+            f"Date: it is typically {abs(np.median(lag)):.0f} days from the issue "
+            "date, so it dates the loan and says nothing of the borrower."
+        )
+    return None

@@ -1,0 +1,94 @@
+"""Columns that give the target away on their own."""
+
+from collections.abc import Hashable
+
+import numpy as np
+import pandas as pd
+
+from p2plib.audit.evidence import Evidence, fine_bins, weigh
+from p2plib.audit.structure import MIN_ROWS
+from p2plib.encode import is_text, to_numbers
+
+Reasons = dict[Hashable, str]
+
+DOUBTFUL_AUC, DOUBTFUL_CLIFF = 0.8, 5.0
+CHARGE_ZEROS = 0.8  # a fee or a penalty is zero in at least this share of good loans
+RESTATES, NEARLY_RESTATES = 0.95, 0.8  # shares of the variance of the target's ranks
+CHECK = "Check that it is known when the loan is issued."
+
+
+def leaks_alone(sample: pd.DataFrame, bad: np.ndarray) -> tuple[Reasons, Reasons]:
+    """The leaks of a binary target, and the columns that are merely suspect."""
+    leaks: Reasons = {}
+    notes: Reasons = {}
+    for name, column in sample.items():
+        evidence = weigh(column, bad)
+        strength = f"alone it predicts the outcome with AUC {evidence.auc:.2f}"
+        steep = evidence.has_cliff(DOUBTFUL_CLIFF)
+        if evidence.too_strong:
+            leaks[name] = f"Leak: {strength}, beyond any honest credit score."
+        elif evidence.has_cliff() or (steep and _is_charge(column, bad)):
+            leaks[name] = f"Leak: it {describe_cliff(column, bad, evidence)}."
+        elif steep:
+            notes[name] = f"It {describe_cliff(column, bad, evidence)}. {CHECK}"
+        elif evidence.auc >= DOUBTFUL_AUC:
+            notes[name] = f"Unusually strong: {strength}. {CHECK}"
+    return leaks, notes
+
+
+def _is_charge(column: pd.Series, bad: np.ndarray) -> bool:
+    """Whether this looks like money that only a few loans ever owe."""
+    if is_text(column):
+        return False
+    amounts = to_numbers(column)
+    with_pennies = np.unique(amounts[amounts % 1 > 0])
+    zeros = np.mean(np.nan_to_num(amounts[bad == 0]) == 0)
+    return bool(zeros >= CHARGE_ZEROS and len(with_pennies) >= MIN_ROWS)
+
+
+def describe_cliff(column: pd.Series, bad: np.ndarray, evidence: Evidence) -> str:
+    """The end of a sentence whose subject is the column."""
+    rows = evidence.beyond_cliff
+    return (
+        f"is {_describe_values(column[rows], column[~rows])} "
+        f"for {rows[bad == 1].mean():.1%} of bad loans "
+        f"and {rows[bad == 0].mean():.1%} of good ones, "
+        f"a {evidence.cliff:,.0f}-fold jump in the odds"
+    )
+
+
+def _describe_values(inside: pd.Series, outside: pd.Series) -> str:
+    if inside.isna().all():
+        return "missing"
+    if outside.isna().all():
+        return "filled in"
+    or_missing = " or missing" if inside.hasnans else ""
+    if inside.dtype.kind in "iuf":
+        if inside.min() > outside.max():
+            return f"above {outside.max():,.6g}{or_missing}"
+        if inside.max() < outside.min():
+            return f"below {outside.min():,.6g}{or_missing}"
+    values = sorted(map(str, inside.dropna().unique()))
+    if len(values) <= 3:
+        return " or ".join(values) + or_missing
+    return f"one of {len(values):,} particular values{or_missing}"
+
+
+def restatements(sample: pd.DataFrame, target: np.ndarray) -> tuple[Reasons, Reasons]:
+    """The columns that restate a rating or a quantity, and those that nearly do."""
+    ranks = pd.Series(target).rank().to_numpy()
+    ranks = ranks - ranks.mean()
+    leaks: Reasons = {}
+    notes: Reasons = {}
+    for name, column in sample.items():
+        bins = fine_bins(column)
+        # Each row is predicted by the mean of the other rows in its bin.
+        others = np.maximum(np.bincount(bins)[bins] - 1, 1)
+        predicted = (np.bincount(bins, weights=ranks)[bins] - ranks) / others
+        share = 1 - np.sum((ranks - predicted) ** 2) / max(np.sum(ranks**2), 1)
+        explains = f"alone it explains {share:.0%} of the variation in the target"
+        if share >= RESTATES:
+            leaks[name] = f"Leak: {explains}, so it restates it."
+        elif share >= NEARLY_RESTATES:
+            notes[name] = f"Unusually strong: {explains}. Check which sets which."
+    return leaks, notes
