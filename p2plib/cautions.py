@@ -1,0 +1,84 @@
+"""What a reader must be told before trusting the findings."""
+
+import pandas as pd
+
+from p2plib.outcome import RUNNING
+from p2plib.validation.performance import ALL_COLUMNS, KEY_FACTORS
+from p2plib.validation.rows import Rows
+from p2plib.validation.sample import Sample
+from p2plib.wording import MEASURE_NAMES
+
+FEW_TEST_CASES = 100
+# What is known of a borrower on the day of issue rarely predicts better than this.
+IMPLAUSIBLE_AUC = 0.9
+WORTHWHILE_GAP = 0.02
+LARGE_PSI, LARGE_VIF = 0.25, 5.0
+
+
+def row_cautions(rows: Rows) -> list[str]:
+    if not rows.excluded:
+        return []
+    reasons = ", ".join(f"{why} ({n:,})" for why, n in rows.excluded.items())
+    caution = f"Rows left out: {reasons}."
+    if RUNNING in rows.excluded:
+        caution += (
+            " Without running loans, the default rate of young vintages is biased."
+        )
+    return [caution]
+
+
+def factor_cautions(effects: pd.DataFrame) -> list[str]:
+    cautions = []
+    for name, factor in effects.iterrows():
+        if factor["protected"]:
+            cautions.append(
+                f"{name!r} looks like a protected attribute or its proxy "
+                f"({factor['protected']}). The law may forbid its use in lending. "
+                "--exclude leaves it out."
+            )
+        if factor["psi"] > LARGE_PSI:
+            cautions.append(
+                f"{name!r} is spread differently in the test rows "
+                f"(PSI {factor['psi']:.2f}). Check that it still means the same."
+            )
+        if factor["fallbacks"]:
+            cautions.append(
+                f"Test rows with a level or gap in {name!r} that the selection rows "
+                f"never had: {factor['fallbacks']:,}. They get the average loan's "
+                "points for that factor."
+            )
+    if overlapping := list(effects.index[effects["vif"] > LARGE_VIF]):
+        cautions.append(
+            f"{', '.join(map(repr, overlapping))} overlap with other factors (VIF over "
+            f"{LARGE_VIF:g}), so their separate effects are hard to tell apart."
+        )
+    return cautions
+
+
+def performance_cautions(
+    performance: pd.DataFrame, test: Sample, n_factors: int
+) -> list[str]:
+    measure = performance.index[0][1]
+    ours, rival = (performance.loc[m, measure] for m in (KEY_FACTORS, ALL_COLUMNS))
+    cautions = []
+    if n_factors and ours["low"] <= (0.5 if measure == "auc" else 0):
+        cautions.append("On the test rows, these factors do no better than chance.")
+    if test.kind == "binary" and ours["value"] > IMPLAUSIBLE_AUC:
+        cautions.append(
+            f"An AUC over {IMPLAUSIBLE_AUC} is rare in lending. Check that every "
+            "factor was known on the day that the loan was issued."
+        )
+    if rival["gap"] > WORTHWHILE_GAP and rival["gap_low"] > 0:
+        cautions.append(
+            f"Boosted trees on all columns do better, by {rival['gap']:.2f} in "
+            f"{MEASURE_NAMES[measure]}. More factors (-k), or their interactions, "
+            "hold signal that this list misses."
+        )
+    cases, noun = len(test), "rows"
+    if test.kind == "binary":
+        cases, noun = min(
+            (test.y.sum(), "bad loans"), ((1 - test.y).sum(), "good loans")
+        )
+    if cases < FEW_TEST_CASES:
+        cautions.append(f"The test has only {cases} {noun}, so its figures are rough.")
+    return cautions

@@ -1,0 +1,64 @@
+"""Say what became of every column."""
+
+import pandas as pd
+
+from p2plib.methods import Choice
+from p2plib.options import Options
+from p2plib.stages import Stages
+
+ORDER = ("factor", "stand-in", "not chosen", "set aside", "excluded", "date", "target")
+
+
+def decide_columns(
+    columns: list[str],
+    options: Options,
+    choice: Choice,
+    set_aside: dict[str, str],
+    audit_notes: dict[str, str],
+) -> pd.DataFrame:
+    """A decision and a reason for each column, factors first."""
+    rows = {name: ("not chosen", _why_not(name, options, choice)) for name in columns}
+    for factor, names in reversed(choice.stand_ins.items()):
+        rows |= dict.fromkeys(names, ("stand-in", f"Says much the same as {factor!r}."))
+    rows |= {name: ("set aside", reason) for name, reason in set_aside.items()}
+    rows |= dict.fromkeys(options.exclude, ("excluded", "You excluded it."))
+    if options.date is not None:
+        rows[options.date] = ("date", "It orders the loans for the test.")
+    rows[options.target] = ("target", "The outcome to predict.")
+    for name in choice.factors:
+        del rows[name]
+        rows[name] = ("factor", _why(name, options, choice.stages))
+    table = pd.DataFrame(list(rows.values()), list(rows), ["decision", "reason"])
+    table["note"] = [audit_notes.get(name, "") for name in rows]
+    if choice.scores:
+        table["score"] = pd.Series(choice.scores)
+    table = table.sort_values(
+        "decision", key=lambda decisions: decisions.map(ORDER.index), kind="stable"
+    )
+    return table.rename_axis("column")
+
+
+def _why(name: str, options: Options, stages: Stages | None) -> str:
+    if name in options.keep:
+        return "You kept it."
+    if stages and name not in stages.screened:
+        return "You offered it as a prior, and the judge took it."
+    return "The method chose it."
+
+
+def _why_not(name: str, options: Options, choice: Choice) -> str:
+    if name in options.priors:
+        return "You offered it as a prior, and the judge did better without it."
+    if choice.stages and name in choice.stages.preliminary:
+        return "The search found it, but it failed the screen."
+    return "The method did not choose it."
+
+
+def judged_candidates(stages: Stages | None) -> pd.DataFrame:
+    """The sets that the judge compared, if it had more than one."""
+    rows = []
+    if stages and len(stages.candidates) > 1:
+        for names, score in zip(stages.candidates, stages.scores):
+            added = [name for name in names if name not in stages.screened]
+            rows.append((added, float(score), names == stages.winner))
+    return pd.DataFrame(rows, columns=["priors", "score", "won"])

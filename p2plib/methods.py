@@ -1,0 +1,82 @@
+"""The four ways to choose factors, behind one call."""
+
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from p2plib.errors import InputError
+from p2plib.options import Options
+from p2plib.selectors.graph import GraphSelector
+from p2plib.selectors.key_factor import KeyFactorSelector
+from p2plib.stages import Stages
+from p2plib.validation.sample import Sample
+from p2plib.xia import xia2019
+
+DESCRIPTIONS = {
+    "conditional": "conditional selection, which asks what each column adds",
+    "graph": "graph alignment, the repaired form of Cui et al. (2016)",
+    "cui2016": "the graph score of Cui et al. (2016), as published",
+    "xia2019": "the four stages of Xia et al. (2019), in our reading",
+}
+FLAWS = {
+    "cui2016": "Cui's published score mostly measures a column's shape, not its tie "
+    "to the outcome, and can put noise first. Use the default method for decisions.",
+    "xia2019": "Xia's published search never sees the outcome, so it can miss the "
+    "strongest factors. Use the default method for decisions.",
+}
+
+
+@dataclass(frozen=True)
+class Choice:
+    """The factors that a method chose, and what else it can tell of them."""
+
+    factors: list[str]
+    stand_ins: dict[str, list[str]] = field(default_factory=dict)
+    stages: Stages | None = None
+    scores: dict[str, float] = field(default_factory=dict)
+
+
+def choose(options: Options, sample: Sample, n_jobs: int | None = 1) -> Choice:
+    """Run the method that `options` names."""
+    X, y = sample.X, pd.Series(sample.y)
+    if options.method == "conditional":
+        selector = KeyFactorSelector(
+            options.k,
+            options.keep,
+            options.random_state,
+            priors=options.priors,
+        ).fit(X, y)
+        return Choice(list(selector.factors_), selector.stand_ins_, selector.stages_)
+    if options.method == "xia2019":
+        return _by_xia(options, sample, n_jobs)
+    kernel = "jsd" if options.method == "cui2016" else "alignment"
+    graphs = GraphSelector(options.k, kernel).fit(X, y)
+    others = [name for name in graphs.factors_ if name not in options.keep]
+    room = None if options.k is None else options.k - len(options.keep)
+    chosen = {*options.keep, *others[:room]}
+    ranked = dict.fromkeys([*graphs.factors_, *options.keep])
+    scores = dict(zip(X.columns, graphs.scores_.tolist()))
+    return Choice([name for name in ranked if name in chosen], scores=scores)
+
+
+def _by_xia(options: Options, sample: Sample, n_jobs: int | None) -> Choice:
+    if sample.kind != "binary":
+        raise InputError(
+            f"The method xia2019 needs good and bad loans, and {options.target!r} is "
+            "a rating or a quantity. Use another method, or name values with --bad."
+        )
+    result = xia2019(
+        sample.X,
+        sample.y,
+        size=options.k,
+        keep=options.keep,
+        priors=options.priors,
+        random_state=options.random_state,
+        n_jobs=n_jobs,
+    )
+    return Choice(result.factors, stages=result.stages)
+
+
+def factors_only(options: Options, sample: Sample) -> list[str]:
+    """What a resample needs, as a function that can be sent to another process."""
+    return choose(options, sample).factors

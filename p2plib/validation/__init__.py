@@ -1,0 +1,1 @@
+"""The evidence for chosen factors, gathered on rows that did not choose them."""
