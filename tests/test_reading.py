@@ -11,7 +11,7 @@ from pandas.testing import assert_frame_equal
 
 from p2plib import read_loans
 from p2plib.errors import InputError
-from p2plib.reading import limits, text, type_columns
+from p2plib.reading import delimited, limits, text, type_columns
 from tests.benchmarks.export import write_export
 
 HEADER = "id,amount,rate,issued,home,状态"
@@ -219,6 +219,11 @@ def test_options_settle_doubts(read):
         read(CLEAN, text=["amuont"])
 
 
+@pytest.mark.parametrize("values", [[1.234, -999], ["1.234", "-999.0"]])
+def test_a_number_can_mark_a_gap(values):
+    np.testing.assert_array_equal(typed(values, missing=["-999"]), [1.234, np.nan])
+
+
 def test_a_clear_column_settles_a_doubtful_one(read):
     row = read("a;b;c;d\n1.234;0,5;01/02/2024;02/13/2024\n").iloc[0]
     assert (row["a"], row["c"]) == (1234, pd.Timestamp("2024-01-02"))
@@ -335,7 +340,7 @@ def test_typing_in_memory_leaves_the_original_and_is_done_once():
 
 
 def test_simulated_export_agrees_with_pandas(tmp_path, monkeypatch):
-    monkeypatch.setattr("p2plib.reading.delimited.BLOCK_BYTES", 2**16)
+    monkeypatch.setattr(text, "BLOCK_BYTES", 2**16)
     write_export(tmp_path / "export.csv", 2000, 40)
     table = read_loans(tmp_path / "export.csv")
     plain = pd.read_csv(tmp_path / "export.csv", skiprows=1, nrows=2000)
@@ -343,6 +348,17 @@ def test_simulated_export_agrees_with_pandas(tmp_path, monkeypatch):
     same = [*plain.select_dtypes("number"), "desc", "emp_title", "loan_status"]
     assert_frame_equal(table[same], plain[same])
     assert table["interest_rate"].equals(plain["interest_rate"].str[:-1].astype(float))
+
+
+def test_text_that_grows_in_decoding_is_read_whole(read, monkeypatch):
+    monkeypatch.setattr(text, "BLOCK_BYTES", 1000)
+    monkeypatch.setattr(delimited, "BLOCK_BYTES", 1000)
+    rows = "".join(f"{n},{'€' * 50}\r\n" for n in range(500))
+    table = read(f"a,b\r\n{rows}".encode("cp1252"), encoding="cp1252")
+    assert table["a"].tolist() == list(range(500))
+    assert set(table["b"]) == {"€" * 50} and not table.attrs["notes"]
+    with pytest.raises(InputError, match="runs past the limit"):
+        read("a,b\n1,2\n3," + "x" * 9000 + "\n4,5\n")
 
 
 def test_real_files_keep_every_row_and_number(outside):

@@ -22,10 +22,11 @@ class Cells:
 
     @classmethod
     def from_arrow(cls, column: pa.ChunkedArray | pa.Array) -> "Cells":
-        """Take strings or dictionary-encoded strings, and trim them."""
-        encoded = pc.dictionary_encode(column)
-        if isinstance(encoded, pa.ChunkedArray):
-            encoded = encoded.combine_chunks()
+        """Take strings, and trim them."""
+        column = column.cast(pa.large_string())
+        if isinstance(column, pa.ChunkedArray):
+            column = column.combine_chunks()
+        encoded = column.dictionary_encode()
         values = pc.utf8_trim(pc.utf8_trim_whitespace(encoded.dictionary), "\0\ufeff")
         smallest = np.min_scalar_type(len(values))
         return cls(values, encoded.indices.to_numpy().astype(smallest))
@@ -33,8 +34,8 @@ class Cells:
     @classmethod
     def from_series(cls, column: pd.Series) -> "Cells":
         """Take any values, by the way that they print."""
-        if column.dtype == object and pd.api.types.infer_dtype(column) != "string":
-            column = column.map(as_text, na_action="ignore")
+        if pd.api.types.infer_dtype(column) != "string":
+            column = column.astype(object).map(as_text, na_action="ignore")
         return cls.from_arrow(pa.array(column.astype("str").fillna("")))
 
     @cached_property

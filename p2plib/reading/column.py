@@ -62,6 +62,9 @@ class Column:
         self.remarks: list[str] = []
         lower = pc.utf8_lower(cells.values)
         self.present = in_labels = ~is_among(lower, GAPS | missing)
+        if missing:
+            whole = pc.replace_substring_regex(lower, r"[.,]0{1,2}$", "")
+            in_labels &= ~is_among(whole, missing)
         self.is_text, self.is_flag = as_text, False
         if as_text or not self.present.any():
             return
@@ -158,7 +161,7 @@ class Column:
             )
         if self.is_text:
             places = pa.array(np.cumsum(self.present) - 1, mask=~self.present)
-            labels = self._merge_spellings().cast(pa.large_string()).take(places)
+            labels = self._merge_spellings().take(places)
             return pd.Series(labels.take(cells.codes), dtype="str")
 
         values = np.full(len(cells.values), np.nan)

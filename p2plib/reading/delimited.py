@@ -1,9 +1,11 @@
 """Split delimited text into a grid of cells."""
 
+import codecs
 import csv
 import io
 from collections import Counter
 from itertools import islice
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -21,7 +23,7 @@ from p2plib.reading.layout import (
     require_header,
 )
 from p2plib.reading.limits import require_shape
-from p2plib.reading.text import BLOCK_BYTES
+from p2plib.reading.text import BLOCK_BYTES, Blocks, read_utf8
 
 SEPARATORS = ",;\t|"
 HEAD_BYTES = 2**20
@@ -29,9 +31,11 @@ MAX_SHARE_OF_NULS = 0.1
 NEARLY_AS_EVEN = 0.8
 
 
-def read_delimited(text: bytearray) -> Grid:
+def read_delimited(path: Path, encoding: str) -> Grid:
     """Find the separator and the header, and parse the lines below."""
-    head = _head(text)
+    text, n_lines = read_utf8(path, encoding)
+    start = text.read().removeprefix(codecs.BOM_UTF8)
+    head = _head(start)
     separator = _find_separator(head)
     rows = [_split(line, separator) for line in head]
     n_titles = find_header(rows)
@@ -40,14 +44,18 @@ def read_delimited(text: bytearray) -> Grid:
     require_header(header, n_titles + 1)
     n_above = n_titles + reader.line_num
     header = _fit_header(header, [r for r in rows[n_above:] if len(filled(r)) > 1])
-    require_shape(text.count(b"\n") - n_above, len(header))
+    require_shape(n_lines - n_above, len(header))
 
-    del text[: len("".join(head[:n_above]).encode())]
-    text += b"" if text.endswith((b"\n", b"\r")) else b"\n"
+    text.put(start[len("".join(head[:n_above]).encode()) :], in_front=True)
     if head[n_titles].count(f"{separator} ") >= len(header) - 1:
         # Arrow sees a quote only straight after the separator.
-        text = text.replace(f'{separator} "'.encode(), f'{separator}"'.encode())
-    columns, odd_records = _parse(text, separator, len(header))
+        spaced, tight = f'{separator} "'.encode(), f'{separator}"'.encode()
+        text.put(b"".join(iter(text.read, b"")).replace(spaced, tight))
+    if not text.queue:
+        text.put(b"\n")
+    parsed, odd_records = _parse(text, separator, len(header))
+    columns = [Cells.from_arrow(parsed.pop(0)) for _ in header]
+    pa.default_memory_pool().release_unused()
 
     # A record is taller than one line if a quoted cell has line breaks.
     heights = np.ones(len(columns[0].codes) + len(odd_records), dtype=int)
@@ -60,7 +68,9 @@ def read_delimited(text: bytearray) -> Grid:
     for column in tall:
         _require_closed_quotes(column, lines[regular], separator, len(header))
 
-    skipped = {p + 1: " ".join(filled(row)) for p, row in enumerate(rows[:n_titles])}
+    skipped = {
+        n: line.strip(f"{separator} \r\n") for n, line in enumerate(head[:n_titles], 1)
+    }
     for place, record in odd_records.items():
         row = _split(record, separator)
         if "\n" in record or not is_remark(row, len(header)):
@@ -73,7 +83,7 @@ def read_delimited(text: bytearray) -> Grid:
     return Grid(header, columns, lines[regular], skipped, separator)
 
 
-def _head(text: bytearray) -> list[str]:
+def _head(text: bytes) -> list[str]:
     head = text[:HEAD_BYTES].decode(errors="ignore")
     if head.count("\0") > MAX_SHARE_OF_NULS * len(head):
         raise InputError(
@@ -121,8 +131,8 @@ def _fit_header(header: list[str], body: list[list[str]]) -> list[str]:
 
 
 def _parse(
-    text: bytearray, separator: str, n_columns: int
-) -> tuple[list[Cells], dict[int, str]]:
+    text: Blocks, separator: str, n_columns: int
+) -> tuple[list[pa.ChunkedArray], dict[int, str]]:
     """The columns, and by their place the records that have another width."""
     odd_records = {}
 
@@ -133,10 +143,10 @@ def _parse(
     names = list(map(str, range(n_columns)))
     try:
         table = pyarrow.csv.read_csv(
-            pa.py_buffer(text),
+            text,
             # Only a single thread knows the numbers of the rows.
             pyarrow.csv.ReadOptions(
-                column_names=names, block_size=BLOCK_BYTES, use_threads=False
+                column_names=names, block_size=2 * BLOCK_BYTES, use_threads=False
             ),
             pyarrow.csv.ParseOptions(
                 delimiter=separator,
@@ -145,7 +155,7 @@ def _parse(
                 invalid_row_handler=set_aside,
             ),
             pyarrow.csv.ConvertOptions(
-                column_types=dict.fromkeys(names, pa.dictionary("int32", "string")),
+                column_types=dict.fromkeys(names, pa.string()),
                 check_utf8=False,
             ),
         )
@@ -154,11 +164,7 @@ def _parse(
             f"A line runs past the limit of {BLOCK_BYTES:,} bytes. Look for a quote "
             "that is never closed."
         ) from error
-    chunked = table.columns
-    del table
-    columns = [Cells.from_arrow(chunked.pop(0)) for _ in names]
-    pa.default_memory_pool().release_unused()
-    return columns, odd_records
+    return table.columns, odd_records
 
 
 def _require_closed_quotes(

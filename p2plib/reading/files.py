@@ -19,7 +19,6 @@ from p2plib.reading.delimited import read_delimited
 from p2plib.reading.layout import Grid, keep_loans, name_columns, skipped_notes
 from p2plib.reading.limits import require_shape, require_within
 from p2plib.reading.table import Spelling, record, type_cells, type_columns
-from p2plib.reading.text import read_utf8
 from p2plib.reading.workbook import WORKBOOKS, read_workbook
 
 PARQUET = (".parquet", ".pq")
@@ -84,7 +83,7 @@ def read_loans(
         elif path.suffix.lower() in WORKBOOKS:
             table = _type_grid(*read_workbook(path, sheet), spelling)
         else:
-            grid = read_delimited(read_utf8(path, encoding or "utf-8"))
+            grid = read_delimited(path, encoding or "utf-8")
             table = _type_grid(grid, [], spelling)
     except DAMAGE as error:
         cause = str(error).partition("\n")[0]

@@ -10,6 +10,7 @@ from p2plib.reading.cells import contains, fold, look_up, matches, split, to_flo
 from p2plib.reading.readings import Readings
 
 PLAIN = r"[-+]?((\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|(?i:inf|infinity))"
+PLAIN_OR_THOUSANDS = r"[-+]?[1-9]\d{0,2}\.\d{3}"
 CURRENCY = r"(?:us|[rac])?\$|[€£¥₹元]|usd|eur|gbp|cny|rmb|chf|pln|sek|inr|kr|zł"
 UNITS = {
     "%": "%|percent|pct",
@@ -40,7 +41,7 @@ WRITTEN_WITH = {
 def read_numbers(texts: pa.Array) -> Readings:
     """Read each text with a decimal point and with a decimal comma."""
     values = np.full((2, len(texts)), np.nan)
-    plain = matches(texts, PLAIN) & ~matches(texts, r"[-+]?[1-9]\d{0,2}\.\d{3}")
+    plain = matches(texts, PLAIN) & ~matches(texts, PLAIN_OR_THOUSANDS)
     values[:, plain] = to_floats(texts.filter(plain))
     values[1, np.array(pc.match_substring(texts, "."))] = np.nan
     readings = Readings("numbers", (".", ","), values, np.zeros(len(texts), bool))

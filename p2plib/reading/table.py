@@ -79,8 +79,8 @@ def type_columns(
 ) -> pd.DataFrame:
     """Give a table in memory the types that `read_loans` gives a file.
 
-    Only columns of strings or objects change, and no row is dropped. A table that
-    is already typed costs next to nothing.
+    No row is dropped, and typed columns change only if an option asks for it. A
+    table that has been typed before costs next to nothing.
 
     Parameters
     ----------
@@ -105,11 +105,23 @@ def type_columns(
         raise InputError(f"Two columns are called {name!r}. Rename or drop one.")
     require_columns(spelling.text, table.columns)
     settled = set() if spelling.missing else set(table.attrs.get("text", ()))
+    gap_numbers = pd.to_numeric(pd.Series(spelling.missing), errors="coerce").dropna()
+
+    def needs_typing(name: Hashable, dtype: np.dtype) -> bool:
+        if dtype == "str":
+            return str(name) not in settled
+        if (
+            dtype.kind in "iuf"
+            and len(gap_numbers)
+            and table[name].isin(gap_numbers).any()
+        ):
+            return True
+        return name in spelling.text or (dtype.kind in "OU" and dtype != "category")
+
     cells = {
         name: Cells.from_series(table[name])
         for name, dtype in table.dtypes.items()
-        if not (dtype == "str" and str(name) in settled)
-        if name in spelling.text or (dtype.kind in "OU" and dtype != "category")
+        if needs_typing(name, dtype)
     }
     typed, notes = type_cells(cells, spelling)
     table = table.copy(deep=False)

@@ -3,16 +3,21 @@
 import bz2
 import codecs
 import gzip
+import io
 import lzma
 import zipfile
+from collections import deque
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import IO
 
+import pyarrow as pa
+
 from p2plib.errors import InputError
 from p2plib.reading.limits import require_within
 
-BLOCK_BYTES = 2**24
+# No row may be longer than a block.
+BLOCK_BYTES = 2**22
 # Loan tables pack to between a third and a thirtieth of their size.
 MAX_EXPANSION = 200
 HARMLESS_BYTES = 2**28
@@ -66,14 +71,39 @@ def _blocks(path: Path) -> Iterator[bytes]:
                 yield block
 
 
-def read_utf8(path: Path, encoding: str) -> bytearray:
-    """The file's text, as the UTF-8 that Arrow parses."""
-    text = bytearray()
-    n_lines = 0
+class Blocks(io.RawIOBase):
+    """A file in Arrow's memory, where the table can reuse each block once read."""
+
+    def __init__(self) -> None:
+        self.queue: deque[pa.Buffer] = deque()
+
+    def put(self, block: bytes, *, in_front: bool = False) -> None:
+        """Add a block, unless it is empty and so would end the file."""
+        if block:
+            add = self.queue.appendleft if in_front else self.queue.append
+            add(pa.scalar(block, pa.large_binary()).as_buffer())
+
+    def readable(self) -> bool:
+        return True
+
+    def read(self, size: int = -1) -> bytes:
+        """Take the next block, or its first `size` bytes."""
+        if not self.queue:
+            return b""
+        block = self.queue.popleft()
+        if 0 <= size < len(block):
+            self.queue.appendleft(block[size:])
+            block = block[:size]
+        return block.to_pybytes()
+
+
+def read_utf8(path: Path, encoding: str) -> tuple[Blocks, int]:
+    """The text as the UTF-8 that Arrow parses, and its number of lines."""
+    text, n_lines = Blocks(), 0
     try:
         "".encode(encoding)  # Refuses codecs that are not for text, such as "hex".
         for block in codecs.iterdecode(_blocks(path), encoding):
-            text += block.encode()
+            text.put(block.encode())
             n_lines += block.count("\n")
             require_within("rows", n_lines - 1)
     except LookupError:
@@ -90,6 +120,4 @@ def read_utf8(path: Path, encoding: str) -> bytearray:
             "Chinese Windows, utf-16 for Excel's Unicode Text. A workbook or an "
             "archive needs its ending (.xlsx, .zip, .gz)."
         ) from None
-    if text.startswith(codecs.BOM_UTF8):
-        del text[: len(codecs.BOM_UTF8)]
-    return text
+    return text, n_lines
