@@ -76,7 +76,11 @@ class Swarm:
             self.positions[movers] = self._positions(keys[movers], subsets)
             for glowworm, subset in zip(movers.tolist(), subsets):
                 self.subsets[glowworm] = subset
-                self.values[glowworm] = self.ledger(subset)
+                seen = subset in self.ledger.values
+                if seen and self.rng.random() < self.settings.wander:
+                    self.jump(glowworm, next(self.unseen))
+                else:
+                    self.values[glowworm] = self.ledger(subset)
 
     def jump(self, glowworm: int, subset: Subset) -> None:
         """Put a glowworm at a subset: items in and out exchange their coordinates."""

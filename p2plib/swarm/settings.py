@@ -58,6 +58,9 @@ class Settings:
     curiosity, shrinkage : float
         Ours. The noise on an item's merit, in standard errors, and the ridge
         penalty of its estimate.
+    wander : float
+        Ours. The chance that a glowworm which lands on a subset already seen
+        starts again at random.
     patience : float
         Ours. The swarm starts again after `patience * subset_size * n_items`
         evaluations with no improvement.
@@ -83,21 +86,22 @@ class Settings:
     inertia_range: tuple[float, float] = (0.4, 0.9)
     inertia_noise: float = 0.2
     binarisation: bool = True
-    steepness: float = 5.0
+    steepness: float = 8.0
     centre: float = 0.0
     fixed_size: bool = True
     coevolution: bool = True
-    competition: float = 0.05
+    competition: float = 0.04
     fireworks: bool = True
-    explosion: float = 0.1
-    sparks: int = 20
+    explosion: float = 0.05
+    sparks: int = 16
     spark_limits: tuple[float, float] = (0.04, 0.8)
     elitism: bool = True
     fresh_sparks: bool = True
-    guidance: float = 8.0
+    guidance: float = 6.0
     spark_guidance: float = 2.0
-    curiosity: float = 1.0
+    curiosity: float = 0.8
     shrinkage: float = 1.0
+    wander: float = 0.5
     patience: float = 1.0
 
     def __post_init__(self) -> None:
@@ -133,7 +137,7 @@ def _limits(pair: object) -> bool:
 _LIMITS = {
     ("a finite number", _finite): ["initial_luciferin", "centre"],
     ("a number from 0 to 1", lambda value: _finite(value, 0, 1)): [
-        *("decay", "competition", "explosion")
+        *("decay", "competition", "explosion", "wander")
     ],
     ("a finite number of at least 0", lambda value: _finite(value, 0)): [
         *("gain", "radius_rate", "step", "inertia_noise", "steepness"),
@@ -165,5 +169,6 @@ PAPER = Settings(
     fresh_sparks=False,
     guidance=0.0,
     spark_guidance=0.0,
+    wander=0.0,
     patience=math.inf,
 )
