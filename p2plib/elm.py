@@ -56,12 +56,12 @@ class HiddenLayer:
         return cls(weights / scale, rng.normal(size=n_hidden))
 
     def blocks(self, inputs: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
-        """Blocks of rows, and the nodes' outputs at the precision of `inputs`."""
-        weights = -self.weights.astype(inputs.dtype)
-        biases = self.biases.astype(inputs.dtype)
+        """Blocks of rows, each with its H transposed, at the precision of `inputs`."""
+        weights = -self.weights.T.astype(inputs.dtype, order="C")
+        biases = self.biases.astype(inputs.dtype)[:, None]
         for start in range(0, len(inputs), BLOCK_ROWS):
             rows = slice(start, start + BLOCK_ROWS)
-            hidden = inputs[rows] @ weights
+            hidden = weights @ inputs[rows].T
             hidden -= biases
             with np.errstate(over="ignore"):  # 1 / infinity is the right answer
                 np.exp(hidden, out=hidden)
@@ -99,15 +99,14 @@ class Network:
     ) -> "Network":
         """Fit to batches of inputs and class numbers, keeping only running sums."""
         n_hidden = len(layer.biases)
-        gram, cross = np.zeros((n_hidden, n_hidden)), np.zeros((n_hidden, n_classes))
-        counts = np.zeros(n_classes)
+        products = np.zeros((n_hidden + n_classes,) * 2)
         for inputs, labels in batches:
-            counts += np.bincount(labels, minlength=n_classes)
-            targets = np.eye(n_classes).take(labels, axis=0)
+            targets = np.eye(n_classes).take(labels, axis=1)
             for rows, hidden in layer.blocks(inputs):
-                hidden = hidden.astype(float, copy=False)
-                gram += hidden.T @ hidden
-                cross += hidden.T @ targets[rows]
+                stacked = np.concatenate([hidden, targets[:, rows]])
+                products += stacked @ stacked.T
+        gram, cross = np.hsplit(products[:n_hidden], [n_hidden])  # H'H and H'T
+        counts = products.diagonal()[n_hidden:]
 
         # Centring leaves the intercept free of the penalty.
         n_rows = counts.sum()
@@ -134,8 +133,9 @@ class Network:
 
     def outputs(self, inputs: np.ndarray) -> np.ndarray:
         """One output a class. They sum to 1, but may stray outside [0, 1]."""
-        blocks = [hidden @ self.beta for _, hidden in self.layer.blocks(inputs)]
-        return np.concatenate(blocks) + self.intercept
+        beta = self.beta.T.astype(inputs.dtype)
+        blocks = [beta @ hidden for _, hidden in self.layer.blocks(inputs)]
+        return np.hstack(blocks).T + self.intercept
 
 
 class ELMClassifier(ClassifierMixin, BaseEstimator):

@@ -1,0 +1,126 @@
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import pytest
+from joblib import parallel_config
+from pandas.testing import assert_frame_equal
+
+from p2plib import ELMClassifier, FractalSelector
+from p2plib.comparators import selection
+from p2plib.datasets import simulate_loans
+from p2plib.elm_judge import elm_accuracies
+from p2plib.errors import InputError
+from p2plib.sampling import undersample
+from p2plib.swarm import enumerate_subsets
+from p2plib.xia import xia2019
+
+QUICK = {"size": 2, "repeats": 2, "n_hidden": 20}
+PRIORS = ["interest_rate", "overdue_times", "past_loans"]
+
+
+@pytest.fixture(scope="module")
+def loans():
+    return simulate_loans(4000)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_undersampling_balances_and_keeps_each_stratum_in_proportion(seed):
+    rng = np.random.default_rng(seed)
+    y, strata = rng.choice(3, 900, p=[0.6, 0.3, 0.1]), rng.integers(7, size=900)
+    rows = undersample(y, strata, seed)
+    assert len(set(rows)) == len(rows) == 3 * np.bincount(y).min()
+    expected = pd.crosstab(y, strata, normalize="index") * len(rows) / 3
+    assert (abs(pd.crosstab(y[rows], strata[rows]) - expected) < 1).all(axis=None)
+
+
+def test_three_priors_give_the_ten_combinations(loans):
+    # Columns of the search's choosing are no longer priors, so it must pick others.
+    first_two = FractalSelector(search=partial(enumerate_subsets, max_evaluations=1))
+    options = {"priors": PRIORS, "keep": ["owns_car"], "selector": first_two, **QUICK}
+    found = xia2019(loans.X, loans.y, **options)
+    table, stages = found.accuracy, found.stages
+    assert not set(PRIORS) & set(stages.screened)
+    assert len(table) == 10
+    assert list(table["columns"][:3]) == [
+        tuple(loans.X),
+        stages.preliminary,
+        stages.screened,
+    ]
+    assert set(stages.screened) == {*found.probit.significant(), "owns_car"}
+    assert (table["max"] >= table["mean"]).all()
+    assert stages.winner == table["columns"][table["mean"].loc[3:].idxmax()]
+    assert sorted(found.factors) == sorted(stages.winner)
+    assert found.factors[0] == "interest_rate"
+
+
+def test_the_judged_rows_reach_only_the_judge(loans):
+    found = xia2019(loans.X, loans.y, **QUICK)
+    assert (
+        loans.y[found.judged_rows].mean() == loans.y[found.training_rows].mean() == 0.5
+    )
+    spoilt = loans.X.copy()
+    spoilt.iloc[found.judged_rows] = loans.X.iloc[found.judged_rows[::-1]]
+    again = xia2019(spoilt, loans.y, **QUICK)
+    assert_frame_equal(again.probit.tests, found.probit.tests)
+    assert again.accuracy["mean"][1] < found.accuracy["mean"][1]
+
+
+def test_workers_do_not_change_the_answer(loans):
+    options = {"priors": PRIORS[:1], "strata": "gender", "controls": ["age"], **QUICK}
+    with parallel_config(backend="threading"):
+        runs = [xia2019(loans.X, loans.y, n_jobs=jobs, **options) for jobs in (1, 2)]
+    assert_frame_equal(runs[0].accuracy, runs[1].accuracy, check_exact=True)
+
+
+def test_noise_gives_no_factors():
+    noise = simulate_loans(2000, signal=0)
+    found = xia2019(noise.X, noise.y, **QUICK)
+    assert found.factors == []
+    assert found.accuracy["mean"][3] == 0.5
+
+
+def test_the_judge_is_the_public_classifier(loans):
+    columns = ["age", "income", "occupation"]
+    X, y = loans.X[columns], (loans.X["age"] + 9 * loans.y > 36).to_numpy(dtype=int)
+    training, test = (X[:2000], y[:2000]), (X[2000:], y[2000:])
+    [scores] = elm_accuracies(training, test, [tuple(columns)], n_hidden=8, repeats=3)
+    models = [ELMClassifier(8, random_state=(0, repeat)) for repeat in range(3)]
+    expected = [model.fit(*training).score(*test) for model in models]
+    assert scores == pytest.approx(expected, abs=1e-3)
+
+
+def test_bad_input_names_its_cause(loans):
+    X, y = loans.X, loans.y
+    for arguments, options, cause in [
+        ((X, 0 * y), {}, "one class"),
+        ((X, X["age"]), {}, "two classes"),
+        ((X[:40], y[:40]), {}, "Too few rows"),
+        ((X.to_numpy(), y), {}, "DataFrame"),
+        ((X, y), {"priors": ["agee"]}, "Did you mean 'age'"),
+        ((X, y), {"size": 99}, "Cannot select"),
+    ]:
+        with pytest.raises(InputError, match=cause):
+            xia2019(*arguments, **options)
+
+
+@pytest.mark.parametrize("search", [selection.harmony_search, selection.fish_swarm])
+def test_comparison_searches_find_an_easy_optimum(search):
+    assert search(sum, 17, 4).subset == (0, 1, 2, 3)
+    assert search(sum, 17, 4, max_evaluations=40).evaluations == 40
+    assert search(sum, 3, 3).subset == (0, 1, 2)
+
+
+def test_rough_set_boundary_by_hand():
+    table = pd.DataFrame({"x": [0, 0.1, 0.5, 1], "t": list("abaa")})
+    objective = selection.boundary_share(table, np.array([0, 1, 0, 1]))
+    assert [objective(subset) for subset in [(0,), (1,), (0, 1)]] == [0.5, 0.75, 0]
+
+
+def test_comparison_methods_find_what_they_look_for():
+    a, b = np.random.default_rng(0).random((2, 1000))
+    table, y = pd.DataFrame({"a": a, "copy": 2 * a, "b": b}), (b > 0.5).astype(int)
+    assert "b" in selection.harmony_mfd(table, 2)
+    assert "b" in selection.dgso_mfd(table, 2)
+    assert selection.rough_set_fish(table, y, 1) == ["b"]
+    assert selection.probit_expert(table, y, ["a", "b"]) == ["b"]
