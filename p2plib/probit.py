@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.special import chdtrc, ndtr, ndtri
+from scipy.special import chdtrc, log_ndtr, ndtr, ndtri
 
 from p2plib.encode import Design, NumberCoding, encode_binary
 from p2plib.errors import InputError
@@ -41,7 +41,8 @@ class Probit:
     tests : DataFrame
         A row for each column: the Wald `statistic` of all its terms together, `df`,
         `p_value`, and a `note` that names separation, collinearity or constancy.
-        A column left with no term has a p-value of 1.
+        A column that separates the classes gets a likelihood-ratio test instead,
+        and one that is left with no term has a p-value of 1.
 
     Examples
     --------
@@ -111,17 +112,20 @@ def fit_probit(
     fit = None if separating else _maximise(matrix, outcome, MAX_STEPS)
     if fit is None:
         separating = separating or list(groups)
-        fit = _maximise(*_with_pseudo_rows(matrix, outcome), 4 * MAX_STEPS)
-    if fit is None:
-        raise InputError("The probit fit does not converge. Give it fewer columns.")
+        fit = _maximise_with_prior(matrix, outcome)
     beta, covariance = fit.params, fit.normalized_cov_params
 
     names = np.array([None, *design.names])[kept]
     terms, tests = {}, {}
     for name in table.columns:
         at, coding = groups[name], design.codings[name]
+        if name in separating:
+            statistic = _likelihood_ratio(matrix, outcome, beta, at)
+        else:
+            statistic = beta[at] @ np.linalg.solve(covariance[np.ix_(at, at)], beta[at])
         note = _note(len(coding.suffixes), len(at), name in separating)
-        tests[name] = (*_wald(beta[at], covariance[np.ix_(at, at)]), note)
+        p_value = chdtrc(len(at), statistic) if len(at) else 1.0
+        tests[name] = (statistic, len(at), p_value, note)
         for term in at:
             if isinstance(coding, NumberCoding) and names[term] == str(name):
                 unit, (effect, gradient) = coding.scale, _slope(matrix, beta, term)
@@ -174,11 +178,13 @@ def _separates(block: np.ndarray, outcome: np.ndarray) -> bool:
     return False
 
 
-def _with_pseudo_rows(
-    matrix: np.ndarray, outcome: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
+def _maximise_with_prior(matrix: np.ndarray, outcome: np.ndarray) -> Any:
     rows = PSEUDO_ROW * np.eye(matrix.shape[1])[1:]
-    return np.r_[matrix, rows, rows], np.r_[outcome, np.repeat([0, 1], len(rows))]
+    classes = np.repeat([0, 1], len(rows))
+    fit = _maximise(np.r_[matrix, rows, rows], np.r_[outcome, classes], 4 * MAX_STEPS)
+    if fit is None:
+        raise InputError("The probit fit does not converge. Give it fewer columns.")
+    return fit
 
 
 def _maximise(matrix: np.ndarray, outcome: np.ndarray, max_steps: int) -> Any:
@@ -197,9 +203,14 @@ def _maximise(matrix: np.ndarray, outcome: np.ndarray, max_steps: int) -> Any:
     return fit if settled and fit.normalized_cov_params is not None else None
 
 
-def _wald(beta: np.ndarray, covariance: np.ndarray) -> tuple[float, int, float]:
-    statistic = beta @ np.linalg.solve(covariance, beta)
-    return statistic, len(beta), chdtrc(len(beta), statistic) if len(beta) else 1.0
+def _likelihood_ratio(
+    matrix: np.ndarray, outcome: np.ndarray, beta: np.ndarray, terms: np.ndarray
+) -> float:
+    """Twice the log-likelihood lost without `terms`. Separation fools Wald's test."""
+    rest = np.delete(matrix, terms, axis=1)
+    indices = [matrix @ beta, rest @ _maximise_with_prior(rest, outcome).params]
+    full, reduced = log_ndtr((2 * outcome - 1) * np.array(indices)).sum(axis=1)
+    return max(0.0, 2 * (full - reduced))
 
 
 def _slope(matrix: np.ndarray, beta: np.ndarray, term: int) -> tuple[float, np.ndarray]:

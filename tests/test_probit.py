@@ -83,13 +83,14 @@ def test_collinear_and_constant_columns_are_named(loans):
     assert_allclose(fit.predict(wider), fit_probit(table, y).predict(table))
 
 
-@pytest.mark.parametrize("kind", ["number", "level", "reference", "pair"])
+@pytest.mark.parametrize("kind", ["number", "level", "flag", "reference", "pair"])
 def test_separation_is_named_and_stays_significant(loans, kind):
     table, y = loans
     noise = np.random.default_rng(1).random(len(y))
     added = {
         "number": {"leak": y + noise},
         "level": {"leak": np.where(y & (noise < 0.3), "late", "fine")},
+        "flag": {"leak": (y == 1) & (noise < 0.05)},
         "reference": {"leak": np.where(y | (noise < 0.2), table["job"], "paid")},
         "pair": {"leak": y + np.round(9 * noise), "key": np.round(9 * noise)},
     }[kind]
