@@ -6,16 +6,18 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from p2plib.audit.arithmetic import leaks_in_pairs, leaks_in_sums, parts_of_leaks
-from p2plib.audit.dates import date_reason
+from p2plib.audit.dates import calendars, date_reason
 from p2plib.audit.dictionaries import known_leaks
 from p2plib.audit.model import leaks_in_model
+from p2plib.audit.pairs import leaks_in_pairs
 from p2plib.audit.single import leaks_alone, restatements
 from p2plib.audit.structure import constant_reason, duplicates, identifier_reason
+from p2plib.audit.sums import leaks_in_sums, parts_of_leaks
 from p2plib.encode import encode_target, is_text, to_numbers
 from p2plib.errors import InputError, require_columns
 
 SAMPLE_ROWS = 40_000
+HUGE = 1e100  # larger numbers would overflow when squared
 
 
 @dataclass(frozen=True)
@@ -92,8 +94,10 @@ def audit_columns(
         if reason:
             unusable[name] = reason
     candidates = [name for name in X if name not in leaks and name not in unusable]
+    if issued is not None:
+        unusable |= calendars(sample[candidates], issued)
     kept_first = sorted(candidates, key=lambda name: name not in keep)
-    unusable |= duplicates(sample[kept_first], X)
+    unusable = duplicates(sample[kept_first], X) | unusable
 
     sample = sample[sorted(set(X.columns) - set(unusable), key=str)]
     if kind == "binary":
@@ -147,13 +151,14 @@ def _leaks_in_data(
         return table.drop(columns=list(leaks), errors="ignore")
 
     numbers = pd.DataFrame(
-        {name: to_numbers(x) for name, x in sample.items() if not is_text(x)}
-    )
+        {name: to_numbers(x) for name, x in sample.items() if not is_text(x)},
+        index=range(len(sample)),
+    ).clip(-HUGE, HUGE)
     leaks = dict(known)
     found, notes = leaks_alone(without_leaks(sample), bad)
     leaks |= found
-    found, partners = leaks_in_pairs(without_leaks(numbers), bad)
-    leaks |= found
+    found, doubts, partners = leaks_in_pairs(without_leaks(numbers), bad)
+    leaks, notes = leaks | found, doubts | notes
     leaks |= parts_of_leaks(numbers.drop(columns=list(partners - set(leaks))), leaks)
     leaks |= leaks_in_sums(without_leaks(numbers), bad)
     found, doubts = leaks_in_model(without_leaks(sample), bad)

@@ -1,8 +1,11 @@
 """Tell the borrower's history from the loan's own calendar."""
 
+from collections.abc import Hashable
+
 import numpy as np
 import pandas as pd
 
+from p2plib.audit.single import RESTATES, explained_shares
 from p2plib.encode import to_numbers
 
 MONTH, YEAR = 31, 365.25  # in days
@@ -37,3 +40,12 @@ def date_reason(column: pd.Series, issued: pd.Series | None) -> str | None:
             "date, so it dates the loan and says nothing of the borrower."
         )
     return None
+
+
+def calendars(sample: pd.DataFrame, issued: pd.Series) -> dict[Hashable, str]:
+    """The issue date in disguise: a vintage, a quarter, a running number."""
+    return {
+        name: f"Date: it explains {share:.0%} of the variation in the issue date."
+        for name, share in explained_shares(sample, to_numbers(issued)).items()
+        if share >= RESTATES
+    }

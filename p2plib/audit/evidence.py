@@ -5,18 +5,20 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from p2plib.audit.structure import MIN_ROWS
+from p2plib.audit.structure import MANY_VALUES, MIN_ROWS
 from p2plib.binning import Bins
 from p2plib.encode import is_text, to_numbers
 
 # The strongest honest factor that we allow for, and the strength that we bar.
 HONEST_AUC, LEAK_AUC = 0.85, 0.88
 LEAK_CLIFF = 10.0  # an odds ratio; the data must also rule out half of it
+SLOPE_ALLOWANCE = 5
 Z = 2.5  # standard errors of doubt in the column's favour
 N_FOLDS = 5
 TAILS = np.array([0.002, 0.005, 0.01, 0.02])
 QUANTILES = np.concatenate([TAILS, np.arange(1, 20) / 20, 1 - TAILS])
-NEIGHBOUR_ROWS, NEIGHBOUR_SHARE = 100, 0.05
+COMMON_SHARE, MAX_BINS = 0.02, 60
+NEIGHBOUR_ROWS, NEIGHBOUR_SHARES = 100, np.array([0.05, 0.1])
 
 
 @dataclass(frozen=True)
@@ -28,12 +30,14 @@ class Evidence:
     cliff: float
     cliff_low: float
     beyond_cliff: np.ndarray  # the rows on its smaller side
+    smooth: bool  # whether the cliff could be a steep slope, cut by our bins
 
     @property
     def too_strong(self) -> bool:
         return self.auc >= LEAK_AUC and self.auc_low > HONEST_AUC
 
     def has_cliff(self, height: float = LEAK_CLIFF) -> bool:
+        height *= SLOPE_ALLOWANCE if self.smooth else 1
         return self.cliff >= height and self.cliff_low >= height / 2
 
 
@@ -44,12 +48,20 @@ def weigh(column: pd.Series, bad: np.ndarray) -> Evidence:
     shape = (N_FOLDS, bins.max() + 1, 2)
     cells = np.ravel_multi_index((folds, bins, bad), shape)
     counts = np.bincount(cells, minlength=np.prod(shape)).reshape(shape)
-    total = counts.sum(axis=0)
     auc = _held_out_auc(counts)
-    cliff, cliff_low, side = _steepest_cliff(total)
-    beyond = np.isin(bins, side)
+    steps = _risk_order(counts.sum(axis=0))[bins]
+    table = np.bincount(2 * steps + bad, minlength=2 * steps.max() + 2).reshape(-1, 2)
+    cliff, cliff_low, cut = _steepest_cliff(table)
+    beyond = steps >= cut
     beyond = beyond if beyond.mean() <= 0.5 else ~beyond
-    return Evidence(auc, auc_low(auc, bad), cliff, cliff_low, beyond)
+    lumps = (_is_lump(column[side]) for side in (beyond, ~beyond))
+    smooth = cliff_low > 1 and not is_text(column) and not any(lumps)
+    return Evidence(auc, auc_low(auc, bad), cliff, cliff_low, beyond, smooth)
+
+
+def _is_lump(values: pd.Series) -> bool:
+    """Whether at least half of the values are the same, or missing."""
+    return values.value_counts(dropna=False).max() >= len(values) / 2
 
 
 def fine_bins(column: pd.Series) -> np.ndarray:
@@ -60,12 +72,19 @@ def fine_bins(column: pd.Series) -> np.ndarray:
     numbers = numbers[~np.isnan(numbers)]
     if not len(numbers):
         return np.zeros(len(column), dtype=int)
-    places = (QUANTILES * len(numbers)).astype(int)
-    inner = np.minimum(places, len(numbers) - places) >= MIN_ROWS
     values, counts = np.unique(numbers, return_counts=True)
-    common = values[counts >= max(MIN_ROWS, TAILS[0] * len(numbers))]
-    edges = [numbers[places[inner]], common, np.nextafter(common, -np.inf)]
-    return Bins(edges=np.unique(np.concatenate(edges))).assign(column)
+    common = counts >= COMMON_SHARE * len(numbers)
+    common[[0, -1]] = True  # where codes such as -1 and 999 live
+    common = values[(common | (len(values) <= MANY_VALUES)) & (counts >= MIN_ROWS)]
+    quantiles = numbers[(QUANTILES * len(numbers)).astype(int)]
+    cuts = np.unique([*quantiles, *common, *np.nextafter(common, -np.inf)])
+    # A cut that would leave a tiny bin is dropped: tiny bins are pure by chance.
+    edges, done = [], 0
+    for cut, below in zip(cuts, np.searchsorted(numbers, cuts, side="right")):
+        if min(below - done, len(numbers) - below) >= MIN_ROWS:
+            edges.append(cut)
+            done = below
+    return Bins(edges=np.array(edges)).assign(column)
 
 
 def auc_low(auc: float, bad: np.ndarray) -> float:
@@ -95,38 +114,41 @@ def _held_out_auc(counts: np.ndarray) -> float:
     return wins / pairs if pairs else 0.5
 
 
-def _steepest_cliff(counts: np.ndarray) -> tuple[float, float, np.ndarray]:
-    """The surest jump in odds between the most extreme bins and the next in line.
+def _risk_order(counts: np.ndarray) -> np.ndarray:
+    """Each bin's place from the safest to the riskiest. Equal rates share a place."""
+    # Among hundreds of small bins some are pure by chance, so we pool the smallest.
+    small = np.argsort(-counts.sum(axis=1), kind="stable")[MAX_BINS:]
+    counts = counts.copy()
+    counts[small] = counts[small].sum(axis=0)
+    rates = counts[:, 1] / np.maximum(counts.sum(axis=1), 1)
+    return np.unique(rates, return_inverse=True)[1]
 
-    Returns the odds ratio, its lower bound and the extreme bins.
+
+def _steepest_cliff(counts: np.ndarray) -> tuple[float, float, int]:
+    """The surest jump in the odds between neighbours, among bins in order of risk.
+
+    Returns the odds ratio, its lower bound and the first bin above the jump.
     """
-    best = (1.0, 0.0, np.array([], dtype=int))
-    reach = max(NEIGHBOUR_ROWS, NEIGHBOUR_SHARE * counts.sum())
-    for table in (counts, counts[:, ::-1]):  # the worst bins, then the best
-        order = np.argsort(-_rates(table), kind="stable")
-        hits, rows = table[order, 1].cumsum(), table[order].sum(axis=1).cumsum()
-        ends = np.searchsorted(rows, rows + reach).clip(max=len(rows) - 1)
-        next_hits, next_rows = hits[ends] - hits, rows[ends] - rows
-        # Only the rows near the cut count, or a long slope would pass for a cliff.
-        starts = np.searchsorted(rows, rows - reach, side="right") - 1
-        inner = starts >= 0
-        hits = hits - inner * hits[starts]
-        rows = rows - inner * rows[starts]
-        low = _odds_low(hits, rows) * _odds_low(next_rows - next_hits, next_rows)
-        low[hits < MIN_ROWS] = 0
-        cut = low.argmax()
-        if low[cut] > best[1]:
-            ratio = _odds(hits, rows)[cut] / _odds(next_hits, next_rows)[cut]
-            best = (float(ratio), float(low[cut]), order[: cut + 1])
-    return best
+    below = np.vstack([[0, 0], counts.cumsum(axis=0)])
+    rows = below.sum(axis=1)
+    # Only the bins near a cut count, or a long slope would pass for a cliff.
+    reach = np.clip(NEIGHBOUR_ROWS, *(NEIGHBOUR_SHARES * rows[-1]))
+    start = (np.searchsorted(rows, rows - reach, side="right") - 1).clip(min=0)
+    end = np.searchsorted(rows, rows + reach).clip(max=len(rows) - 1)
+    safe_good, safe_bad = (below - below[start]).T
+    risky_good, risky_bad = (below[end] - below).T
+    ratio = _odds(risky_bad, risky_good) * _odds(safe_good, safe_bad)
+    low = _odds_low(risky_bad, risky_good) * _odds_low(safe_good, safe_bad)
+    low[np.minimum(risky_bad, safe_good) < MIN_ROWS] = 0
+    cut = np.minimum(ratio, 2 * low).argmax()
+    return float(ratio[cut]), float(low[cut]), int(cut)
 
 
-def _odds(hits: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    return (hits + 0.5) / (rows - hits + 0.5)
+def _odds(hits: np.ndarray, misses: np.ndarray) -> np.ndarray:
+    return (hits + 0.5) / (misses + 0.5)
 
 
-def _odds_low(hits: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """The lower end of Wilson's interval for a share, as odds."""
-    spread = Z * np.sqrt(hits * (rows - hits) / np.maximum(rows, 1) + Z**2 / 4)
-    share = (hits + Z**2 / 2 - spread) / (rows + Z**2)
-    return share / (1 - share)
+def _odds_low(hits: np.ndarray, misses: np.ndarray) -> np.ndarray:
+    """The lower end of Wilson's interval for the share of hits, as odds."""
+    spread = Z * np.sqrt(hits * misses / np.maximum(hits + misses, 1) + Z**2 / 4)
+    return (hits + Z**2 / 2 - spread) / (misses + Z**2 / 2 + spread)

@@ -13,8 +13,14 @@ Reasons = dict[Hashable, str]
 
 DOUBTFUL_AUC, DOUBTFUL_CLIFF = 0.8, 5.0
 CHARGE_ZEROS = 0.8  # a fee or a penalty is zero in at least this share of good loans
-RESTATES, NEARLY_RESTATES = 0.95, 0.8  # shares of the variance of the target's ranks
+# Shares of the variance of the target's ranks. Grades lose some by being coarse.
+RESTATES, LABEL_RESTATES, NEARLY_RESTATES = 0.95, 0.85, 0.8
 CHECK = "Check that it is known when the loan is issued."
+MANY_LEAKS = 8
+DECISION = (
+    "So many columns do this that the outcome may be a decision based on them, such "
+    "as funding. If so, keep those that were known beforehand."
+)
 
 
 def leaks_alone(sample: pd.DataFrame, bad: np.ndarray) -> tuple[Reasons, Reasons]:
@@ -33,6 +39,8 @@ def leaks_alone(sample: pd.DataFrame, bad: np.ndarray) -> tuple[Reasons, Reasons
             notes[name] = f"It {describe_cliff(column, bad, evidence)}. {CHECK}"
         elif evidence.auc >= DOUBTFUL_AUC:
             notes[name] = f"Unusually strong: {strength}. {CHECK}"
+    if len(leaks) >= max(MANY_LEAKS, sample.shape[1] / 3):
+        leaks = {name: f"{reason} {DECISION}" for name, reason in leaks.items()}
     return leaks, notes
 
 
@@ -76,19 +84,28 @@ def _describe_values(inside: pd.Series, outside: pd.Series) -> str:
 
 def restatements(sample: pd.DataFrame, target: np.ndarray) -> tuple[Reasons, Reasons]:
     """The columns that restate a rating or a quantity, and those that nearly do."""
-    ranks = pd.Series(target).rank().to_numpy()
-    ranks = ranks - ranks.mean()
     leaks: Reasons = {}
     notes: Reasons = {}
+    for name, share in explained_shares(sample, target).items():
+        explains = f"alone it explains {share:.0%} of the variation in the target"
+        if share >= (LABEL_RESTATES if is_text(sample[name]) else RESTATES):
+            leaks[name] = f"Leak: {explains}, so it restates it."
+        elif share >= NEARLY_RESTATES:
+            notes[name] = f"Unusually strong: {explains}. Check which sets which."
+    return leaks, notes
+
+
+def explained_shares(sample: pd.DataFrame, target: np.ndarray) -> dict[Hashable, float]:
+    """The share of the variance of the target's ranks that each column explains."""
+    ranks = pd.Series(target).rank()
+    ranks = (ranks - ranks.mean()).fillna(0).to_numpy()
+    if not ranks.any():
+        return {}
+    shares = {}
     for name, column in sample.items():
         bins = fine_bins(column)
         # Each row is predicted by the mean of the other rows in its bin.
         others = np.maximum(np.bincount(bins)[bins] - 1, 1)
         predicted = (np.bincount(bins, weights=ranks)[bins] - ranks) / others
-        share = 1 - np.sum((ranks - predicted) ** 2) / max(np.sum(ranks**2), 1)
-        explains = f"alone it explains {share:.0%} of the variation in the target"
-        if share >= RESTATES:
-            leaks[name] = f"Leak: {explains}, so it restates it."
-        elif share >= NEARLY_RESTATES:
-            notes[name] = f"Unusually strong: {explains}. Check which sets which."
-    return leaks, notes
+        shares[name] = 1 - np.sum((ranks - predicted) ** 2) / np.sum(ranks**2)
+    return shares

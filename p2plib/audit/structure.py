@@ -11,11 +11,11 @@ import pandas as pd
 from p2plib.encode import is_text, to_numbers
 
 MIN_ROWS = 10  # fewer rows than this say nothing about a value
-MANY_VALUES = 50
-NEARLY_ALL = 0.9
+MANY_VALUES, MANY_ONE_OFFS = 50, 1000
+NEARLY_NONE, NEARLY_ALL = 0.01, 0.9
 SENTENCE_WORDS, SENTENCE_CHARACTERS = 6, 60
 ID_WORDS = {"id", "uuid", "guid", "key", "编号", "序号"}
-SERIAL_NEIGHBOURS = 20  # to each tie; values that are free to tie have about two
+SERIAL_NEIGHBOURS = 10  # to each tie; values that are free to tie have about two
 LONG_NUMBER = 1e6
 AMOUNT_SKEW = 3  # the largest amount is over three times the median
 
@@ -28,11 +28,13 @@ def words(name: Hashable) -> list[str]:
 
 def constant_reason(sample: pd.Series, column: pd.Series) -> str | None:
     """Why a column is empty or constant. One value and some gaps is neither."""
-    if sample.nunique(dropna=False) > 1:
-        return None
-    if column.isna().all():
-        return "Empty: no row has a value."
-    if column.nunique(dropna=False) == 1:
+    if sample.count() < MIN_ROWS:
+        filled = column.count()
+        if not filled:
+            return "Empty: no row has a value."
+        if filled < min(MIN_ROWS, NEARLY_NONE * len(column)):
+            return f"Empty: it has a value in only {filled} of {len(column):,} rows."
+    if sample.nunique(dropna=False) == 1 and column.nunique(dropna=False) == 1:
         return f"Constant: every row is {column.iloc[0]}."
     return None
 
@@ -61,7 +63,8 @@ def identifier_reason(column: pd.Series) -> str | None:
         return f"Identifier: it runs like a serial number, with {variety}."
     unskewed = values[-1] < AMOUNT_SKEW * np.median(values)
     long = np.median(values) >= LONG_NUMBER
-    if long and unskewed and not ties and len(values) > MANY_VALUES:
+    distinct = ties <= NEARLY_NONE * len(values) and len(values) > MANY_VALUES
+    if long and unskewed and distinct:
         return f"Identifier: it holds long whole numbers, with {variety}."
     return None
 
@@ -79,7 +82,7 @@ def _text_reason(counts: pd.Series, variety: str) -> str | None:
     if n_words >= SENTENCE_WORDS or length >= SENTENCE_CHARACTERS:
         return f"Free text: it has {variety}, of {length:.0f} characters on average."
     rare = counts[counts < MIN_ROWS].sum() / counts.sum()
-    if rare > 0.5:
+    if rare > 0.5 or (counts == 1).sum() > MANY_ONE_OFFS:
         return (
             f"Identifier or free text: it has {variety}, and {rare:.0%} of those rows "
             f"have a value seen under {MIN_ROWS} times."
