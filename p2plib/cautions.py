@@ -12,7 +12,34 @@ FEW_TEST_CASES = 100
 # What is known of a borrower on the day of issue rarely predicts better than this.
 IMPLAUSIBLE_AUC = 0.9
 WORTHWHILE_GAP = 0.02
+SHARED_IDENTIFIERS = 0.1
 LARGE_PSI, LARGE_VIF = 0.25, 5.0
+
+
+def outcome_cautions(test: Sample) -> list[str]:
+    if test.kind != "binary" or test.y.mean() <= 0.5:
+        return []
+    return [
+        f"Most loans count as bad ({test.y.mean():.0%}). Check that the target records "
+        "default, and that it is the right way round. --bad can reverse it."
+    ]
+
+
+def identifier_cautions(
+    table: pd.DataFrame, rows: Rows, set_aside: dict[str, str]
+) -> list[str]:
+    """Warn if one borrower or platform stands on both sides of the split."""
+    for name, reason in set_aside.items():
+        if reason.startswith("Identifier:") and not table[name].is_unique:
+            known = table[name][rows.selection].dropna()
+            shared = table[name][rows.test].isin(known).mean()
+            if shared > SHARED_IDENTIFIERS:
+                return [
+                    f"{shared:.0%} of the test rows share their {name!r} with a "
+                    "selection row. If those rows are related, the test is too kind "
+                    "and the intervals are too narrow."
+                ]
+    return []
 
 
 def row_cautions(rows: Rows) -> list[str]:
@@ -49,8 +76,8 @@ def factor_cautions(effects: pd.DataFrame) -> list[str]:
             )
     if overlapping := list(effects.index[effects["vif"] > LARGE_VIF]):
         cautions.append(
-            f"{', '.join(map(repr, overlapping))} overlap with other factors (VIF over "
-            f"{LARGE_VIF:g}), so their separate effects are hard to tell apart."
+            f"Much overlap with other factors (VIF over {LARGE_VIF:g}) blurs the "
+            f"separate effect of {', '.join(map(repr, overlapping))}."
         )
     return cautions
 

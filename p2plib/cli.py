@@ -3,22 +3,22 @@
 import argparse
 import hashlib
 import io
-import re
 import sys
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NoReturn
 
 from p2plib.errors import InputError
-from p2plib.options import METHOD_NAMES, Options
+from p2plib.options import METHOD_NAMES, Options, named_like
 from p2plib.saving import require_writable, write_whole
 from p2plib.terminal import printable, progress
 
 BAD_INPUT, INTERRUPTED = 2, 130
-STATUS_COLUMN = re.compile(
-    "(loan)?(status|outcome)|(is)?(default(ed)?|bad)(flag|loan)?|(贷款|借款|还款)?状态|是否违约"
+STATUS_NAMES = (
+    "(loan)?(status|outcome)|(is)?(default(ed)?|bad)(flag|loan)?"
+    "|(贷款|借款|还款)?状态|是否违约"
 )
-READER_OPTIONS = ("encoding", "sheet", "decimal", "date_order", "missing", "text")
+READER_OPTIONS = ("encoding", "sheet", "decimal", "date_order", "missing")
 
 
 class _Parser(argparse.ArgumentParser):
@@ -97,9 +97,7 @@ def build_parser() -> argparse.ArgumentParser:
 def status_column(columns: Iterable[str]) -> str:
     """The one column whose name says that it is the outcome."""
     names = list(columns)
-    found = [
-        n for n in names if STATUS_COLUMN.fullmatch(re.sub(r"[\W_]", "", n.lower()))
-    ]
+    found = named_like(STATUS_NAMES, names)
     if len(found) == 1:
         return found[0]
     shown = ", ".join(map(repr, (found or names)[:30]))
@@ -119,7 +117,10 @@ def run_select(asked: argparse.Namespace) -> str:
         from p2plib.datasets.bundled import bundled_path
 
         path = bundled_path() if asked.file is None else Path(asked.file).expanduser()
-        table = read_loans(path, **{key: vars(asked)[key] for key in READER_OPTIONS})
+        spelling = {option: vars(asked)[option] for option in READER_OPTIONS}
+        # A slip in an excluded column is no reason to refuse the file.
+        unused = [n for n in asked.exclude if n not in (asked.date, asked.grade)]
+        table = read_loans(path, text=[*asked.text, *unused], **spelling)
         if asked.file is None:
             lines.append(
                 "No file was named, so these are the bundled Lending Club loans."

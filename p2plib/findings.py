@@ -13,12 +13,13 @@ from p2plib.errors import InputError, require_columns
 from p2plib.options import Options
 from p2plib.reading import type_columns
 from p2plib.terminal import printable
-from p2plib.validation.performance import KEY_FACTORS
+from p2plib.validation.performance import ALL_COLUMNS, GRADE_ALONE, KEY_FACTORS
 from p2plib.validation.scorecard import Scorecard
 from p2plib.wording import MEASURE_NAMES, Wording, number
 
 JSON_FORMAT = 1
 JSON_DIGITS = 8
+NAMES_SHOWN = 6
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -93,6 +94,12 @@ class Findings:
     def measure(self) -> str:
         """The leading measure: "auc", or "r2" for a quantity."""
         return self.performance.index[0][1]
+
+    @property
+    def headline(self) -> pd.DataFrame:
+        """The leading measure of the key factors, of all columns and of the grade."""
+        leading = self.performance.xs(self.measure, level="measure")
+        return leading[leading.index.isin([KEY_FACTORS, ALL_COLUMNS, GRADE_ALONE])]
 
     def score(self, loans: pd.DataFrame) -> pd.DataFrame:
         """Score new loans with the model that was tested.
@@ -170,16 +177,19 @@ class Findings:
         for place, (name, effect) in enumerate(self.effects.iterrows(), 1):
             lines.append(f"{place:>3}. {name}: {self.wording.direction(name, effect)}")
             lines.append(f"     {self.wording.size(effect)}")
+        if self.factors and self.kind == "binary":
+            lines.append("Effects are in percentage points, other factors held equal.")
         lines.append(
             f"{MEASURE_NAMES[self.measure]} on {self.rows['rows']['test']:,} test rows "
             "(95% interval):"
         )
-        leading = self.performance.xs(self.measure, level="measure")
-        for model, row in leading.iterrows():
+        for model, row in self.headline.iterrows():
             value, low, high = map(number, row[["value", "low", "high"]])
             lines.append(f"     {value} ({low} to {high})  {model}")
         if self.set_aside:
-            lines.append(f"Set aside by the audit: {', '.join(self.set_aside)}")
+            names, rest = list(self.set_aside), len(self.set_aside) - NAMES_SHOWN
+            more = f" and {rest} more" if rest > 0 else ""
+            lines.append(f"Set aside: {', '.join(names[:NAMES_SHOWN])}{more}")
         lines += [f"Caution: {caution}" for caution in self.cautions]
         return "\n".join(map(printable, lines))
 

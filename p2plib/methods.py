@@ -1,15 +1,18 @@
 """The four ways to choose factors, behind one call."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 
 import pandas as pd
 
+from p2plib.elm_judge import REPEATS
 from p2plib.errors import InputError
 from p2plib.options import Options
 from p2plib.selectors.graph import GraphSelector
 from p2plib.selectors.key_factor import KeyFactorSelector
 from p2plib.stages import Stages
 from p2plib.validation.sample import Sample
+from p2plib.validation.stability import resampled_choices
 from p2plib.xia import xia2019
 
 DESCRIPTIONS = {
@@ -68,7 +71,9 @@ def _by_xia(options: Options, sample: Sample, n_jobs: int | None) -> Choice:
     result = xia2019(
         sample.X,
         sample.y,
-        size=options.k,
+        size=None if options.k is None else options.k - len(options.keep),
+        # With no priors there is one candidate, and nothing for the judge to weigh.
+        repeats=REPEATS if options.priors else 1,
         keep=options.keep,
         priors=options.priors,
         random_state=options.random_state,
@@ -77,6 +82,21 @@ def _by_xia(options: Options, sample: Sample, n_jobs: int | None) -> Choice:
     return Choice(result.factors, stages=result.stages)
 
 
-def factors_only(options: Options, sample: Sample) -> list[str]:
-    """What a resample needs, as a function that can be sent to another process."""
+def _factors_only(options: Options, sample: Sample) -> list[str]:
     return choose(options, sample).factors
+
+
+def choose_again(
+    options: Options, choice: Choice, selection: Sample, n_jobs: int | None
+) -> list[list[str]]:
+    """The factors that the same method chooses on each resample."""
+    if not choice.factors:
+        return []
+    if options.method != "xia2019":
+        # Fewer rows would justify fewer factors, which is not what we are asking.
+        found = choice.stages.screened if choice.stages else choice.factors
+        options = replace(options, k=len(found) or None)
+    chooser = partial(_factors_only, options)
+    return resampled_choices(
+        chooser, selection, options.n_resamples, options.random_state, n_jobs
+    )

@@ -1,6 +1,7 @@
 """What the user asked for, checked for contradictions before any work starts."""
 
-from collections.abc import Hashable
+import re
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from itertools import combinations
 from numbers import Integral
@@ -62,10 +63,32 @@ class Options:
                 f"--keep names {len(self.keep)} columns, but -k allows {self.k}. "
                 "Raise -k, or keep fewer."
             )
+        if self.method == "xia2019" and self.k == len(self.keep):
+            raise InputError("--keep leaves Xia's search no room within -k. Raise -k.")
         if self.priors and self.method not in METHODS_WITH_A_JUDGE:
             raise InputError(
                 f"The method {self.method} has no judge to weigh --prior. Use --keep, "
                 f"or the method {' or '.join(METHODS_WITH_A_JUDGE)}."
+            )
+
+    def check_candidates(self, names: list[str], set_aside: dict[str, str]) -> None:
+        """Refuse what cannot be done with the columns that the audit left."""
+        for prior in self.priors:
+            if prior in set_aside:
+                raise InputError(
+                    f"The audit set aside the prior {prior!r}: {set_aside[prior]} "
+                    "Leave it out, or force it in with --keep."
+                )
+        if not names:
+            reasons = [f" {name!r}: {why}" for name, why in set_aside.items()]
+            raise InputError(
+                f"No column is left to choose from.{''.join(reasons[:5])} Add columns "
+                "that were known when the loans were issued, or use --keep."
+            )
+        if self.k is not None and self.k > len(names):
+            raise InputError(
+                f"-k asks for {self.k} factors, but the columns left to choose from "
+                f"number {len(names)}. Ask for fewer."
             )
 
 
@@ -87,3 +110,8 @@ def column_names(names: Any, columns: list[Hashable]) -> tuple[str, ...]:
         return (str(names),)
     texts = map(str, names)
     return tuple(sorted(texts) if isinstance(names, set) else dict.fromkeys(texts))
+
+
+def named_like(pattern: str, names: Iterable[str]) -> list[str]:
+    """The names that match a pattern once case and punctuation are removed."""
+    return [n for n in names if re.fullmatch(pattern, re.sub(r"[\W_]", "", n.lower()))]

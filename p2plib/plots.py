@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib import font_manager
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator
 
 from p2plib.errors import require_columns
 from p2plib.figures import BLUE, GREY, ORANGE, RED
@@ -28,6 +28,10 @@ def label(text: str, otherwise: str) -> str:
     if not _drawable().issuperset(text):
         return otherwise
     return text if len(text) <= LONGEST_LABEL else text[: LONGEST_LABEL - 1] + "…"
+
+
+def _percent(share: float, _: float) -> str:
+    return f"{round(100 * share, 6):zg}%"
 
 
 def _bars(table: pd.DataFrame, middle: str) -> np.ndarray:
@@ -60,7 +64,7 @@ def plot_bins(axes: Axes, findings: Findings, factor: str) -> None:
     axes.locator_params(axis="x", nbins=5)
     if findings.kind == "binary":
         axes.set_xlim(left=0)
-        axes.xaxis.set_major_formatter(PercentFormatter(1))
+        axes.xaxis.set_major_formatter(_percent)
         axes.set_xlabel("Default rate (dashed: all loans)")
     else:
         axes.set_xlabel("Mean outcome (dashed: all rows)")
@@ -71,14 +75,16 @@ def plot_curve(axes: Axes, findings: Findings) -> None:
     curve = findings.curve
     axes.fill_between(curve.index, curve["low"], curve["high"], color=BLUE, alpha=0.15)
     axes.plot(curve["value"], "o-", color=BLUE, label="key factors (95% band)")
-    leading = findings.performance.xs(findings.measure, level="measure")["value"]
+    leading = findings.headline["value"]
     for model, colour, line in [(ALL_COLUMNS, RED, "--"), (GRADE_ALONE, ORANGE, ":")]:
         if model in leading:
             axes.axhline(leading[model], color=colour, linestyle=line, label=model)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     axes.set_xlabel("Number of factors, strongest first")
     axes.set_ylabel(f"{MEASURE_NAMES[findings.measure]} on the test rows")
-    axes.legend(loc="best")
+    axes.legend(
+        loc="lower left", bbox_to_anchor=(0, 1), borderaxespad=0, ncols=2, fontsize=9
+    )
 
 
 def plot_calibration(axes: Axes, findings: Findings) -> None:
@@ -102,6 +108,6 @@ def plot_calibration(axes: Axes, findings: Findings) -> None:
     axes.set(xlabel=predicted, ylabel=observed)
     axes.locator_params(nbins=6)
     if findings.kind != "continuous":
-        axes.xaxis.set_major_formatter(PercentFormatter(1))
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        axes.xaxis.set_major_formatter(_percent)
+        axes.yaxis.set_major_formatter(_percent)
     axes.legend(loc="upper left")

@@ -31,6 +31,7 @@ PLAIN_NAMES = {
     "dti": "debt-to-income ratio",
     "earliest_cr_line": "date of first credit line",
     "emp_length": "length of employment",
+    "emp_title": "job title",
     "fico_range_high": "credit score",
     "fico_range_low": "credit score",
     "funded_amnt": "amount funded",
@@ -42,6 +43,7 @@ PLAIN_NAMES = {
     "issue_d": "month of issue",
     "loan_amnt": "loan amount",
     "mort_acc": "number of mortgages",
+    "num_il_tl": "number of instalment accounts",
     "open_acc": "open credit lines",
     "pub_rec": "adverse public records",
     "revol_bal": "revolving balance",
@@ -57,8 +59,9 @@ SHAPES = {
     "falls": "{subject} falls as {name} rises.",
     "valley": "{subject} is lowest at middling values of {name}.",
     "hump": "{subject} is highest at middling values of {name}.",
-    "gaps": "{subject} depends on whether {name} is missing.",
-    "levels": "{subject} differs by {name}.",
+    "gap raises": "{subject} is higher when {name} is missing.",
+    "gap lowers": "{subject} is lower when {name} is missing.",
+    "levels": "{subject} is higher when {name} is “{highest}”.",
     "flat": "{subject} does not vary with {name}.",
 }
 
@@ -83,6 +86,12 @@ class Wording:
     target: str
     kind: TargetKind
     spread: float
+    lettered: bool = False
+
+    @property
+    def unit(self) -> str:
+        """What a gap between two groups is measured in, with a space before it."""
+        return " points" if self.kind == "binary" else " steps" * self.lettered
 
     @property
     def subject(self) -> str:
@@ -104,21 +113,22 @@ class Wording:
 
     def direction(self, name: str, effect: pd.Series) -> str:
         shape = SHAPES[effect["shape"]]
-        return shape.format(subject=self.subject, name=plain_name(name))
+        return shape.format(
+            subject=self.subject, name=plain_name(name), highest=effect["highest"]
+        )
 
     def size(self, effect: pd.Series) -> str:
         if np.isnan(effect["effect"]):
             return "The test rows are too few or too alike to measure this effect."
-        units = {"binary": " percentage points", "multiclass": " steps"}
         sentence = (
-            f"{self.gap(effect['effect'])}{units.get(self.kind, '')} "
-            f"({self.gap(effect['low'])} to {self.gap(effect['high'])}) for "
-            f"“{effect['highest']}” against “{effect['lowest']}”."
+            f"“{effect['highest']}” against “{effect['lowest']}”: "
+            f"{self.gap(effect['effect'])}{self.unit} "
+            f"({self.gap(effect['low'])} to {self.gap(effect['high'])})."
         )
         if effect["low"] <= 0:
             return f"{sentence} The test rows do not confirm it."
         if effect["mean_highest"] < effect["mean_lowest"]:
-            return f"{sentence} Without the other factors, it points the other way."
+            return f"{sentence} Alone, it points the other way."
         return sentence
 
     def skill(self, value: float) -> str:

@@ -1,21 +1,22 @@
 """Fill the report's templates. Every name and value is escaped on the way in."""
 
+import math
 from collections.abc import Callable
 from functools import cache
 
 import matplotlib.style
-import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from matplotlib.figure import Figure
 
 from p2plib import plots, wording
 from p2plib.figures import STYLE, data_address
 from p2plib.findings import Findings
+from p2plib.methods import FLAWS
 from p2plib.terminal import printable
-from p2plib.validation.performance import KEY_FACTORS, KEY_FACTORS_BOOSTED
+from p2plib.validation.performance import KEY_FACTORS
 
-WIDTH, HEIGHT, HEIGHT_OF_A_BIN, HEIGHT_OF_AN_AXIS = 4.4, 3.1, 0.24, 0.65  # inches
-DOTS_AN_INCH = 150
+WIDTH, HEIGHT, HEIGHT_OF_A_BIN, HEIGHT_OF_AN_AXIS = 4.8, 3.3, 0.25, 0.65  # inches
+DOTS_AN_INCH = 140
 
 
 @cache
@@ -24,8 +25,6 @@ def _templates() -> Environment:
         loader=PackageLoader("p2plib.report", "."),
         autoescape=True,
         undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
     templates.filters.update(
@@ -34,7 +33,7 @@ def _templates() -> Environment:
         plain=wording.plain_name,
         count="{:,.0f}".format,
     )
-    templates.tests["finite"] = np.isfinite
+    templates.tests.update(finite=math.isfinite)
     return templates
 
 
@@ -49,7 +48,6 @@ def render(findings: Findings, template: str) -> str:
         height = HEIGHT_OF_AN_AXIS + HEIGHT_OF_A_BIN * len(findings.bins.loc[factor])
         return picture(plots.plot_bins, height, factor)
 
-    leading = findings.performance.xs(findings.measure, level="measure")
     return (
         _templates()
         .get_template(template)
@@ -59,8 +57,9 @@ def render(findings: Findings, template: str) -> str:
             binary=findings.kind == "binary",
             counts=findings.rows["rows"],
             measure_names=wording.MEASURE_NAMES,
-            ours=leading.loc[KEY_FACTORS],
-            rivals=leading.drop([KEY_FACTORS, KEY_FACTORS_BOOSTED], errors="ignore"),
+            ours=findings.headline.loc[KEY_FACTORS],
+            rivals=findings.headline.drop(KEY_FACTORS),
+            flaw=FLAWS.get(findings.options.method),
             largest_effect=findings.effects["effect"].max(),
             curve_picture=lambda: picture(plots.plot_curve, HEIGHT),
             calibration_picture=lambda: picture(plots.plot_calibration, HEIGHT),

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 from statsmodels.regression.linear_model import OLS
 
-from p2plib.encode import is_text
 from p2plib.probit import fit_probit
 from p2plib.validation.profile import bin_labels, bin_table, report_bins
 from p2plib.validation.sample import Sample
@@ -32,10 +31,9 @@ def describe_factors(
     scorecard: Scorecard, selection: Sample, test: Sample, random_state: int
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """A row for each factor, and a row for each bin of each factor."""
-    if test.kind == "multiclass":  # effects on a rating are in steps of its scale
-        part = selection.columns(list(scorecard.terms))
-        part = part.at_most(MAX_EFFECT_ROWS, random_state)
-        scorecard = Scorecard.fit(part.X, part.y, "continuous")
+    if scorecard.kind != test.kind:  # the effect on a rating is a change in its mean
+        part = selection.at_most(MAX_EFFECT_ROWS, random_state)
+        scorecard = Scorecard.fit(part.X, part.y, test.kind)
     is_share = test.kind == "binary"
     fitted = test.at_most(MAX_EFFECT_ROWS, random_state)
     points = {name: scorecard.points(name, fitted.X)[:, 0] for name in scorecard.terms}
@@ -46,14 +44,16 @@ def describe_factors(
         places = bins.assign(selection.X[name])
         own_points = scorecard.points(name, selection.X)[:, 0]
         means = pd.Series(own_points).groupby(places).mean()[_large_bins(places)]
-        means = means.round(10)
-        lowest, highest = means.sort_values(kind="stable").index[[0, -1]]
+        two_values = not term.levels and len(term.values) <= 2
+        shape, lowest, highest = _shape(
+            means.round(10), len(labels) - 1, not (term.levels or two_values)
+        )
 
         table = bin_table(places, bins.assign(test.X[name]), test.y, is_share)
         others = {key: value for key, value in points.items() if key != name}
         groups = bins.assign(fitted.X[name])
         rows[name] = {
-            "shape": _shape(means, len(labels) - 1, is_text(selection.X[name])),
+            "shape": shape,
             "lowest": labels[lowest],
             "highest": labels[highest],
             "mean_lowest": table["mean"][lowest],
@@ -86,18 +86,24 @@ def _large_bins(places: np.ndarray) -> np.ndarray:
     return np.flatnonzero(counts >= enough)
 
 
-def _shape(points: pd.Series, missing_bin: int, text: bool) -> str:
-    """One word for how a factor's points run across its bins."""
-    known = points.drop(missing_bin, errors="ignore").to_numpy()
-    if text:
-        return "levels"
-    if np.ptp(points) == 0:
-        return "flat"
-    if np.ptp(known) < np.ptp(points) / 2:
-        return "gaps"
-    if abs(known[-1] - known[0]) >= TREND * np.ptp(known):
-        return "rises" if known[-1] > known[0] else "falls"
-    return "valley" if known[[0, -1]].mean() > np.mean(known) else "hump"
+def _shape(points: pd.Series, missing: int, ordered: bool) -> tuple[str, int, int]:
+    """A word for how the points run across the bins, and the bins to compare."""
+    lowest, highest = points.sort_values(kind="stable").index[[0, -1]]
+    known = points.drop(missing, errors="ignore")
+    if lowest == highest:
+        return "flat", lowest, highest
+    spread = known.max() - known.min()
+    if spread < (points[highest] - points[lowest]) / 2:
+        return "gap raises" if highest == missing else "gap lowers", lowest, highest
+    if not ordered:
+        return "gap raises" if highest == missing else "levels", lowest, highest
+    ends = known.iloc[[0, -1]]
+    climb = ends.iloc[1] - ends.iloc[0]
+    if abs(climb) < TREND * spread:
+        return "valley" if ends.mean() > known.mean() else "hump", lowest, highest
+    # A trend is measured from end to end, or to the gaps if they lie further out.
+    outer = points[points.index.isin([*ends.index, missing])]
+    return "rises" if climb > 0 else "falls", outer.idxmin(), outer.idxmax()
 
 
 def _contrast(

@@ -1,6 +1,5 @@
 """How well the factors predict the test rows, beside the natural rivals."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,9 +11,10 @@ from sklearn.ensemble import (
 
 from p2plib.binning import Bins
 from p2plib.encode import is_text
+from p2plib.options import named_like
 from p2plib.validation.measures import MEASURES, mean_interval
 from p2plib.validation.sample import Sample
-from p2plib.validation.scorecard import Scorecard, common_levels
+from p2plib.validation.scorecard import Scorecard, common_levels, encode
 
 KEY_FACTORS = "key factors"
 KEY_FACTORS_BOOSTED = "key factors, boosted trees"
@@ -66,7 +66,7 @@ def assess(
     return Assessment(
         scorecard,
         compare_models(predictions, test),
-        performance_curve(fitting, test, factors, ours),
+        performance_curve(scorecard, fitting, test),
         calibration_table(ours, test),
         len(fitting),
     )
@@ -74,11 +74,8 @@ def assess(
 
 def find_grade(names: list[str]) -> str | None:
     """The column whose name says that it is the platform's grade."""
-    for pattern in GRADE_NAMES:
-        for name in names:
-            if re.fullmatch(pattern, re.sub(r"[\W_]", "", name.casefold())):
-                return name
-    return None
+    found = [name for pattern in GRADE_NAMES for name in named_like(pattern, names)]
+    return found[0] if found else None
 
 
 def boosted_predictions(fitting: Sample, test: Sample, names: list[str]) -> np.ndarray:
@@ -137,18 +134,21 @@ def compare_models(predictions: dict[str, np.ndarray], test: Sample) -> pd.DataF
 
 
 def performance_curve(
-    fitting: Sample, test: Sample, factors: list[str], with_all: np.ndarray
+    scorecard: Scorecard, fitting: Sample, test: Sample
 ) -> pd.DataFrame:
-    """The leading measure with the strongest 0, 1, 2, ... factors."""
+    """The leading measure with the strongest 0, 1, 2, ... of a scorecard's factors."""
     measure = next(iter(MEASURES[test.kind].values()))
-    sizes = np.unique(np.linspace(0, len(factors), MAX_CURVE_POINTS + 1).round())
+    terms = list(scorecard.terms.items())
+    learnt, tested = (encode(scorecard.terms, rows.X) for rows in (fitting, test))
     rows = {}
-    for size in sizes.astype(int):
-        if size < len(factors):
-            predicted = scorecard_predictions(fitting, test, factors[:size])
-        else:
-            predicted = with_all
-        estimate = measure(test.y, predicted)
+    for size in np.unique(np.linspace(0, len(terms), MAX_CURVE_POINTS + 1, dtype=int)):
+        model = scorecard
+        if size < len(terms):
+            model = Scorecard.fit_inputs(
+                dict(terms[:size]), learnt, fitting.y, test.kind
+            )
+        points = [tested[name] @ weights for name, weights in model.weights.items()]
+        estimate = measure(test.y, model.combine(points, len(test)))
         rows[size] = [estimate.value, *estimate.interval]
     return pd.DataFrame(rows, index=["value", "low", "high"]).T.rename_axis("factors")
 

@@ -21,12 +21,16 @@ MIN_OF_EACH_OUTCOME = 5
 
 @dataclass(frozen=True)
 class Rows:
-    """`y` has an entry for every row of the table, whatever its role."""
+    """`y` has an entry for every row of the table, whatever its role.
+
+    For a rating, it indexes `classes` (their names) and `scale` (their values).
+    """
 
     selection: np.ndarray
     test: np.ndarray
     y: np.ndarray
     classes: tuple[str, ...]
+    scale: np.ndarray
     excluded: dict[str, int]
     notes: list[str]
 
@@ -51,7 +55,7 @@ def divide_rows(
 ) -> Rows:
     """Hold out a stratified share of the usable rows or, with a date, the latest."""
     usable, excluded = outcome.usable.copy(), dict(outcome.excluded)
-    y = np.zeros(len(table))
+    y: np.ndarray = np.zeros(len(table))
     y[usable] = outcome.y.to_numpy(dtype=float)
     if date is not None:
         undated = usable & np.isnan(to_numbers(_require_dates(table[date])))
@@ -78,6 +82,7 @@ def divide_rows(
     selection = usable & ~test
 
     classes: tuple[str, ...] = ()
+    known = np.empty(0)
     if outcome.kind != "continuous":
         known = np.unique(y[selection])
         if outcome.kind == "multiclass":
@@ -91,7 +96,7 @@ def divide_rows(
     for side, rows in ((SELECTION, selection), (TEST, test)):
         _require_contrast(y[rows], outcome.kind, side, date)
     excluded = {reason: count for reason, count in excluded.items() if count}
-    return Rows(selection, test, y, classes, excluded, notes)
+    return Rows(selection, test, y, classes, known, excluded, notes)
 
 
 def _require_dates(column: pd.Series) -> pd.Series:

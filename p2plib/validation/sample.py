@@ -22,6 +22,12 @@ class Sample:
     def columns(self, names: list[str]) -> "Sample":
         return Sample(self.X[names], self.y, self.kind)
 
+    def as_quantity(self, scale: np.ndarray) -> "Sample":
+        """A rating as the number that `scale` gives each class. Others stay as is."""
+        if self.kind != "multiclass":
+            return self
+        return Sample(self.X, scale[self.y], "continuous")
+
     def at_most(self, n_rows: int, random_state: int) -> "Sample":
         """A random part with each outcome in proportion, and every class present."""
         if len(self) <= n_rows:

@@ -16,11 +16,17 @@ KNOTS = np.array([0, 0.05, 0.2, 0.4, 0.6, 0.8, 0.95, 1])
 # The ridge penalty: a prior of about 0.45 log-odds on each step in a factor's points.
 PENALTY = 5.0
 
+Inputs = dict[str, np.ndarray]
+
 
 def common_levels(column: pd.Series) -> Bins:
     """A bin for each of the commonest levels of text, and one for the rest."""
     too_rare = column.value_counts().to_numpy()[MAX_LEVELS:].max(initial=0)
     return Bins.fit(column, min_rows=max(MIN_LEVEL_ROWS, too_rare + 1))
+
+
+def _gaps(column: pd.Series) -> np.ndarray:
+    return column.isna().to_numpy() if is_text(column) else np.isnan(to_numbers(column))
 
 
 class Term:
@@ -31,7 +37,7 @@ class Term:
     """
 
     def __init__(self, column: pd.Series) -> None:
-        self.saw_gaps = bool(np.isnan(to_numbers(column)).any())
+        self.saw_gaps = bool(_gaps(column).any())
         self.levels = common_levels(column) if is_text(column) else None
         if self.levels:
             self.seen = pd.Index(column.dropna().unique())
@@ -58,7 +64,7 @@ class Term:
 
     def unseen(self, column: pd.Series) -> np.ndarray:
         """Mark the values that get the fallback."""
-        gaps = np.isnan(to_numbers(column))
+        gaps = _gaps(column)
         new_level = ~column.isin(self.seen).to_numpy() if self.levels else False
         return np.where(gaps, not self.saw_gaps, new_level)
 
@@ -70,8 +76,12 @@ class Term:
     def _uncentred(self, column: pd.Series) -> np.ndarray:
         if self.levels:
             return np.eye(len(self.levels.labels))[self.levels.assign(column)]
-        ramps = (self.percentiles(column)[:, None] - KNOTS[:-1]) / np.diff(KNOTS)
-        return np.column_stack([ramps.clip(0, 1), np.isnan(to_numbers(column))])
+        ramps = (self.percentiles(column) - KNOTS[:-1, None]) / np.diff(KNOTS)[:, None]
+        return np.vstack([ramps.clip(0, 1), _gaps(column)]).T
+
+
+def encode(terms: dict[str, Term], table: pd.DataFrame) -> Inputs:
+    return {name: term.inputs(table[name]) for name, term in terms.items()}
 
 
 @dataclass(frozen=True)
@@ -91,7 +101,14 @@ class Scorecard:
     def fit(cls, table: pd.DataFrame, y: np.ndarray, kind: TargetKind) -> "Scorecard":
         """Fit on every column of `table`. Classes are numbered from 0, with no gap."""
         terms = {name: Term(table[name]) for name in table.columns}
-        blocks = [term.inputs(table[name]) for name, term in terms.items()]
+        return cls.fit_inputs(terms, encode(terms, table), y, kind)
+
+    @classmethod
+    def fit_inputs(
+        cls, terms: dict[str, Term], inputs: Inputs, y: np.ndarray, kind: TargetKind
+    ) -> "Scorecard":
+        """Fit on inputs made beforehand, which several scorecards can share."""
+        blocks = [inputs[name] for name in terms]
         if kind == "continuous":
             model = Ridge(alpha=PENALTY)
         else:
@@ -111,9 +128,11 @@ class Scorecard:
 
     def predict(self, table: pd.DataFrame) -> np.ndarray:
         """The chance of default, the chance of each class, or the predicted value."""
-        total = np.tile(self.intercept, (len(table), 1))
-        for name in self.terms:
-            total += self.points(name, table)
+        return self.combine([self.points(n, table) for n in self.terms], len(table))
+
+    def combine(self, points: list[np.ndarray], n_rows: int) -> np.ndarray:
+        """Turn each factor's points into predictions."""
+        total = sum(points, np.tile(self.intercept, (n_rows, 1)))
         if self.kind == "multiclass":
             return softmax(total, axis=1)
         return expit(total[:, 0]) if self.kind == "binary" else total[:, 0]

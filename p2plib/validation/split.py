@@ -10,28 +10,6 @@ TEST_SHARE = 0.3
 # twin by chance. In a table of a few yes/no columns, every row has many.
 CHANCE_OF_A_TWIN = 1e-3
 ROWS_FOR_CHANCE = 10_000
-HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
-
-
-def row_hashes(table: pd.DataFrame) -> np.ndarray:
-    """One 64-bit number a row, which is the same for rows with the same values."""
-    hashes = np.zeros(len(table), dtype=np.uint64)
-    for name, column in table.items():
-        if column.dtype.kind == "O":
-            try:
-                codes, levels = pd.factorize(column)
-            except TypeError:
-                raise InputError(
-                    f"Column {name!r} holds lists or other containers. "
-                    "Drop it, or give it one value a row."
-                ) from None
-            words = levels.astype(str).to_numpy()
-            of_levels = pd.util.hash_array(words, categorize=False)
-            cells = np.append(of_levels, np.uint64(0))[codes]
-        else:
-            cells = pd.util.hash_pandas_object(column, index=False).to_numpy()
-        hashes = hashes * HASH_MULTIPLIER + cells
-    return hashes
 
 
 def copies_of_rows(table: pd.DataFrame, hashes: np.ndarray) -> np.ndarray:
