@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from p2plib.encode import TargetKind
-from p2plib.errors import InputError, require_columns
+from p2plib.errors import InputError
 from p2plib.options import Options
 from p2plib.reading import type_columns
 from p2plib.terminal import printable
@@ -128,11 +128,11 @@ class Findings:
         terms = self.scorecard.terms
         table = loans.set_axis([str(name) for name in loans.columns], axis=1)
         absent = [name for name in terms if name not in table.columns]
-        if len(absent) > 1:
+        if absent:
             raise InputError(
-                f"The loans lack the factors {', '.join(map(repr, absent))}. Add them."
+                f"The loans to score lack {', '.join(map(repr, absent))}. "
+                "Give a column for every factor, under the name it had in the study."
             )
-        require_columns(absent, table.columns)
         text = [name for name, term in terms.items() if term.levels]
         table = type_columns(table[list(terms)].reset_index(drop=True), text=text)
         return _respell(table, {n: terms[n].seen for n in text})

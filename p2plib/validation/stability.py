@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 
+from p2plib.encode import TargetKind
 from p2plib.errors import InputError
 from p2plib.validation.sample import Sample
 
@@ -21,7 +22,10 @@ def resample_rows(n_rows: int) -> int:
     return min(n_rows // 2, MAX_RESAMPLE_ROWS)
 
 
-def _choose_again(choose: Chooser, pool: Sample, seed: int) -> list[str] | None:
+def _choose_again(
+    choose: Chooser, X: pd.DataFrame, y: np.ndarray, kind: TargetKind, seed: int
+) -> list[str] | None:
+    pool = Sample(X, y, kind)
     try:
         return choose(pool.at_most(resample_rows(len(pool)), seed))
     except InputError:  # half of a small table can be too little for a method
@@ -38,7 +42,11 @@ def resampled_choices(
     """The choice on each resample that the method could run on."""
     pool = selection.at_most(MAX_POOL_ROWS, random_state)
     seeds = np.random.SeedSequence(random_state).generate_state(n_resamples)
-    tasks = (delayed(_choose_again)(choose, pool, int(seed)) for seed in seeds)
+    # Dask sends a bare table to each worker once. Wrapped, it would go with every task.
+    tasks = (
+        delayed(_choose_again)(choose, pool.X, pool.y, pool.kind, int(seed))
+        for seed in seeds
+    )
     return [choice for choice in Parallel(n_jobs)(tasks) if choice is not None]
 
 

@@ -1,0 +1,233 @@
+"""`find_key_factors` from a table to its findings."""
+
+import json
+import re
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import roc_auc_score
+
+import p2plib
+from p2plib.datasets import simulate_loans, simulate_platforms
+from p2plib.errors import InputError
+
+find = partial(p2plib.find_key_factors, n_resamples=0)
+COLUMNS = ["interest_rate", "credit_rating", "occupation", "age", "gender", "loan_amount"]
+
+
+@pytest.fixture(scope="module")
+def loans():
+    table = simulate_loans(2500, signal=1.5, leak=True, drift=True).table
+    return table[[*COLUMNS, "amount_repaid", "issue_date", "default"]]
+
+
+@pytest.fixture(scope="module")
+def findings(loans):
+    return find(loans, "default", k=3, n_resamples=3)
+
+
+def strict(findings):
+    return json.loads(findings.to_json(), parse_constant=pytest.fail)
+
+
+def test_finds_what_was_planted_and_bars_the_leak(findings, loans):
+    assert set(findings.factors) == {"interest_rate", "occupation", "age"}
+    assert findings.decisions["decision"]["amount_repaid"] == "set aside"
+    assert sorted(findings.decisions.index) == sorted(loans.columns)
+    assert findings.effects["shape"]["interest_rate"] == "rises"
+    assert findings.effects["chosen"]["interest_rate"] == 1
+    assert findings.design["grade"] == "credit_rating"
+    assert any("'age' looks like a protected" in text for text in findings.cautions)
+
+
+def test_the_reported_auc_is_that_of_the_scores_on_the_test_rows(findings, loans):
+    test = loans[findings.split == "test"]
+    scores = findings.score(test)["default_probability"]
+    record = strict(findings)
+    low, high = record["holdout"]["auc_interval"]
+    assert low < record["holdout"]["auc"] < high
+    expected = roc_auc_score(test["default"], scores)
+    assert record["holdout"]["auc"] == pytest.approx(expected)
+    assert findings.curve["value"].iloc[[0, -1]].tolist() == pytest.approx(
+        [0.5, expected]
+    )
+    assert (record["format"], record["rows"]["used"]) == (1, 2500)
+    assert record["factors"] == findings.factors
+
+
+def test_the_test_rows_take_no_part_in_audit_selection_or_fitting(findings, loans):
+    test = findings.split == "test"
+    rigged = loans.copy()
+    rigged.loc[test, "gender"] = np.where(loans["default"][test], "male", "female")
+    rigged.loc[test, "interest_rate"] = 10.0
+    again = find(rigged, "default", k=3)
+    assert (again.factors, again.set_aside) == (findings.factors, findings.set_aside)
+    pd.testing.assert_frame_equal(again.score(loans), findings.score(loans))
+    assert again.provenance["data_hash"] != findings.provenance["data_hash"]
+    assert np.isnan(again.effects["effect"]["interest_rate"])
+    assert strict(again)["effects"][0]["effect"] is None
+
+
+def test_with_a_date_the_latest_loans_test_and_new_levels_are_counted(loans):
+    table = loans.assign(issue_date=loans["issue_date"].mask(loans.index < 7))
+    found = find(table, "default", date="issue_date", keep="occupation", k=2)
+    dates = table.groupby(found.split, observed=True)["issue_date"]
+    assert dates.max()["selection"] < dates.min()["test"]
+    assert strict(found)["rows"]["excluded"] == {"no date": 7}
+    couriers = (loans["occupation"] == "courier").sum()
+    assert found.effects["fallbacks"]["occupation"] == couriers > 0
+    assert found.effects["psi"]["interest_rate"] > 0.25
+
+
+def test_odd_labels_are_kept_and_the_table_is_not_changed(findings, loans):
+    labels = {"interest_rate": 0, "occupation": ("a", 1), "age": 2.5, "default": 7}
+    odd = loans.rename(columns=labels).set_axis(["same"] * len(loans))
+    before = odd.copy()
+    found = find(odd, 7, k=3, keep=("a", 1))
+    assert set(found.factors) == {0, ("a", 1), 2.5}
+    assert found.score(odd).to_numpy() == pytest.approx(
+        findings.score(loans).to_numpy()
+    )
+    pd.testing.assert_frame_equal(odd, before)
+    assert odd.attrs == before.attrs
+
+
+def test_every_kind_of_column_can_be_a_factor(loans):
+    rng = np.random.default_rng(0)
+    gaps = rng.random(600) < 0.2
+    days = pd.to_timedelta(rng.integers(0, 15_000, 600), unit="D")
+    table = pd.DataFrame(
+        {
+            "flag": gaps,
+            "maybe": pd.Series(rng.random(600) < 0.5, dtype="boolean").mask(gaps),
+            "count": pd.Series(rng.integers(0, 9, 600), dtype="Int64").mask(gaps),
+            "level": pd.Categorical(rng.choice(["a", "b"], 600), ["b", "a", "unused"]),
+            "born": pd.Timestamp("1950", tz="UTC") + days,
+            "span": days,
+            "huge": np.where(gaps, np.inf, rng.normal(size=600) * 1e30),
+            "mixed": pd.Series([1, "x", None] * 200, dtype=object),
+            "name": [f"n{row}" for row in range(600)],
+            "constant": 1,
+            "empty": np.nan,
+        }
+    )
+    found = find(table.assign(y=loans["default"][:600]), "y", keep=list(table))
+    assert set(found.factors) == set(table)
+    assert found.score(table)["default_probability"].between(0, 1).all()
+    assert strict(found) and not re.search(r"\bnan\b", repr(found))
+    assert "Probit effect" in found.to_html()
+
+
+@pytest.mark.parametrize("values", [[0, 1], list("ABC"), np.linspace(0, 1, 50)])
+def test_noise_has_no_factors_and_says_so(values):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.normal(size=(400, 3))).assign(y=rng.choice(values, 400))
+    found = find(table, "y", n_resamples=2)
+    assert found.factors == strict(found)["factors"] == []
+    assert "No key factors" in repr(found) and "No key factors" in found.to_html()
+    assert found.score(table).iloc[:, 0].nunique() == 1
+
+
+@pytest.mark.parametrize(
+    ("target", "other", "measure", "n_scores"),
+    [("rating", "interest_rate", "accuracy", 4), ("interest_rate", "rating", "r2", 1)],
+)
+def test_ratings_and_quantities_get_their_own_measures(
+    target, other, measure, n_scores
+):
+    platforms = simulate_platforms(600)
+    found = find(platforms.table, target, k=2, exclude=other)
+    assert "registered_capital" in found.factors
+    assert found.effects["shape"]["registered_capital"] == "falls"
+    assert found.performance.loc[("no factors", measure), "gap_high"] < 0
+    assert measure in strict(found)["holdout"]
+    assert found.score(platforms.table).shape == (600, n_scores + 1)
+    assert "default rate" not in found.to_html().lower()
+
+
+def test_a_numbered_rating_keeps_its_own_numbers():
+    size = np.random.default_rng(0).normal(size=600)
+    stars = 10 * np.digitize(size + np.cos(np.arange(600)), [-1, 1]) + 30
+    found = find(pd.DataFrame({"size": size, "stars": stars}), "stars")
+    assert found.classes == ("30", "40", "50")
+    assert found.bins["mean"].between(30, 50).all()
+
+
+@pytest.mark.parametrize("method", ["graph", "cui2016", "xia2019"])
+def test_other_methods_honour_k_and_keep_and_admit_their_flaws(loans, method):
+    found = find(loans, "default", method=method, k=2, keep="gender", n_resamples=1)
+    assert "gender" in found.factors and len(found.factors) <= 2
+    assert found.design["resamples"] == 1
+    assert ("published" in " ".join(found.cautions)) == (method != "graph")
+
+
+@pytest.mark.parametrize("method", ["conditional", "xia2019"])
+def test_the_judge_sees_every_combination_of_priors(loans, method):
+    priors = ["occupation", "gender"]
+    found = find(loans, "default", method=method, k=1, priors=priors)
+    assert found.candidates["won"].sum() == 1 and len(found.candidates) in (2, 4)
+    assert "occupation" in found.factors
+
+
+def test_a_kept_leak_comes_with_a_caution(loans):
+    found = find(loans, "default", k=1, keep="amount_repaid")
+    assert "amount_repaid" not in found.set_aside
+    assert any("Leak" in caution for caution in found.cautions)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"keep": "age", "exclude": "age"}, "Both --keep and --exclude name 'age'"),
+        ({"keep": "default"}, "Both --target and --keep"),
+        ({"date": "default"}, "Both --target and --date"),
+        ({"keep": ["age", "gender"], "k": 1}, "--keep names 2 columns"),
+        ({"priors": "age", "method": "graph"}, "graph has no judge"),
+        ({"priors": "amount_repaid"}, "set aside the prior 'amount_repaid'"),
+        ({"exclude": "agee"}, "Did you mean 'age'"),
+        ({"method": "best"}, "no method 'best'"),
+        ({"k": 0}, "-k is 0"),
+        ({"k": 99}, "-k asks for 99"),
+        ({"random_state": -1}, "--seed"),
+        ({"n_jobs": 0}, "--jobs is 0"),
+        ({"date": "gender"}, "holds text"),
+        ({"exclude": [*COLUMNS, "amount_repaid"]}, "No column is left"),
+    ],
+)
+def test_contradictory_options_are_refused_by_name(loans, options, message):
+    with pytest.raises(InputError, match=message):
+        find(loans, "default", **options)
+
+
+def test_unusable_tables_are_refused(loans):
+    young = loans.assign(default=loans["default"].where(loans.index < 1500, 0))
+    for table, options, message in [
+        ("loans.csv", {}, "call read_loans"),
+        (loans[:0], {}, "no rows"),
+        (loans[:20].assign(default=np.arange(20.0)), {}, "Too few usable rows"),
+        (loans[["age", "age", "default"]], {}, "Two columns"),
+        (young, {"date": "issue_date"}, "test rows hold 0 bad"),
+        (loans.assign(year=2020), {"date": "year"}, "fewer than two different dates"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            find(table, "default", **options)
+
+
+def test_new_loans_are_scored_however_they_are_spelt(findings):
+    new = pd.DataFrame(
+        {
+            "interest_rate": ["12.5%", "12.5%", "12.5%", None],
+            "occupation": ["teacher", " TEACHER", "astronaut", "astronaut"],
+            "age": 30,
+        }
+    )
+    scores = findings.score(new)
+    assert scores["fallbacks"].tolist() == [0, 0, 1, 2]
+    assert scores.iloc[0, 0] == scores.iloc[1, 0] == findings.score(new[1:2]).iloc[0, 0]
+    assert findings.score(new[:0]).empty
+    with pytest.raises(InputError, match=r"(?=.*'age')(?=.*'occupation')"):
+        findings.score(new[["interest_rate"]])
+    with pytest.raises(InputError, match="'age'"):
+        findings.score(new.assign(age="young"))

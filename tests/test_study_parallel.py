@@ -1,0 +1,47 @@
+"""One seed gives one answer: alone, in worker processes and on a Dask cluster."""
+
+import joblib
+import pytest
+
+from p2plib import find_key_factors
+from p2plib.datasets import simulate_loans
+
+
+def study(**options):
+    loans = simulate_loans(1500).table
+    return find_key_factors(loans, "default", k=4, n_resamples=8, **options)
+
+
+@pytest.fixture(scope="module")
+def alone():
+    findings = study()
+    assert findings.effects["chosen"].between(0, 1, inclusive="neither").any()
+    return findings.to_dict()
+
+
+def test_two_jobs_give_the_same_findings(alone):
+    assert study(n_jobs=2).to_dict() == alone
+
+
+def tables_received(dask_worker):
+    """The key of each table of loans that has entered a worker's memory."""
+    return [
+        event[0]
+        for event in dask_worker.state.log
+        if str(event[0]).startswith("DataFrame-")
+        and event[1] in ("receive-from-scatter", "receive-dep")
+    ]
+
+
+def test_dask_gives_the_same_findings_and_sends_the_table_once(alone):
+    distributed = pytest.importorskip("distributed")
+    cluster = distributed.LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+    )
+    with cluster, distributed.Client(cluster) as client:
+        with joblib.parallel_config(backend="dask"):
+            findings = study()
+        received = client.run(tables_received)
+    assert findings.to_dict() == alone
+    first, second = received.values()
+    assert len(first) == 1 and first == second
