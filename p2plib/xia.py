@@ -82,7 +82,8 @@ def xia2019(
     Parameters
     ----------
     X, y : DataFrame, array of shape (n_rows,)
-        The candidate columns, and a target with two classes.
+        The candidate columns, and a target with two classes. Effects are on the
+        later class in sorted order, so code a default as 1.
     size : int, optional
         How many columns the search picks. None takes it from the table's dimension.
     keep, priors, controls : sequence of str
