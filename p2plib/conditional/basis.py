@@ -9,7 +9,7 @@ from p2plib.binning import bin_numbers, quantile_edges
 from p2plib.conditional.sample import Sample, mid_ranks
 
 N_BINS = 32
-# The prior spread of each function's coefficient, against that of the straight line.
+# The prior spread of each function's coefficient, against that of a straight line.
 CURVE_SPREADS = np.array([1.0, 0.5, 0.3, 0.2, 0.15])
 FLAG_SPREAD = 1.0
 LEVEL_SPREAD = 0.7
@@ -17,6 +17,7 @@ LEVEL_SPREAD = 0.7
 POINT_MASS = 0.2
 MIN_LEVEL_ROWS = 5
 MAX_LEVELS = 64
+# More levels than that must beat chance by this many standard deviations.
 LUCK_DEVIATIONS = 4
 # Whole numbers drawn by chance tie half as often as they fall side by side.
 SERIAL_NEIGHBOURS = 30
@@ -26,65 +27,74 @@ SERIAL_NEIGHBOURS = 30
 class Basis:
     """Function `i` is `values[i, bins[a]]` at row `a`, and lies between -1 and 1.
 
-    `spreads[i]` is the prior standard deviation of its coefficient. `luck` is the
-    gain that the column can show by chance because its bins have seen the target.
+    `spreads[i]` is the prior standard deviation of its coefficient. `counts` and
+    `totals` are the bins' `Sample.tally`. In an `ordered` basis the first function
+    is a straight line. `luck` is the gain that chance can give to bins that have
+    seen the target.
     """
 
     bins: np.ndarray
+    counts: np.ndarray
+    totals: np.ndarray
     values: np.ndarray
     spreads: np.ndarray
-    ordered: bool = True
+    ordered: bool = False
     luck: float = 0.0
 
 
-def number_basis(numbers: np.ndarray, sample: Sample) -> Basis:
-    """Polynomials in the rank, with flags for gaps and for a very common value."""
-    edges = quantile_edges(numbers, N_BINS, sample.weights)
+def number_basis(numbers: np.ndarray, sample: Sample) -> Basis | None:
+    """Polynomials in the rank, and flags for gaps and for a very common value.
+
+    A constant has no basis.
+    """
+    edges = quantile_edges(numbers, N_BINS, sample.repeats)
     bins = bin_numbers(numbers, edges)
-    counts = sample.counts(bins, len(edges) + 2)
+    counts, totals = sample.tally(bins, len(edges) + 2)
+    if np.count_nonzero(counts) < 2:
+        return None
     present, missing = counts[:-1], counts[-1]
-    if not present.any():
-        return Basis(bins, np.zeros((0, len(counts))), np.zeros(0))
     degree = min(len(CURVE_SPREADS), len(edges))
     curves = legvander(2 * mid_ranks(present) - 1, degree).T[1:]
-    gap = curves @ present / present.sum()
+    at_a_gap = curves @ present / present.sum()
     flagged = [len(present)] if missing else []
     if len(edges) > degree and present.max() > POINT_MASS * present.sum():
-        flagged.append(int(present.argmax()))
-    return Basis(
-        bins,
-        np.vstack([np.column_stack([curves, gap]), np.eye(len(counts))[flagged]]),
-        np.append(CURVE_SPREADS[:degree], [FLAG_SPREAD] * len(flagged)),
-    )
+        flagged.append(int(present.round(6).argmax()))
+    flags = np.eye(len(counts))[flagged]
+    values = np.vstack([np.column_stack([curves, at_a_gap]), flags])
+    spreads = np.append(CURVE_SPREADS[:degree], [FLAG_SPREAD] * len(flags))
+    return Basis(bins, counts, totals, values, spreads, ordered=True)
 
 
-def level_basis(codes: np.ndarray, sample: Sample) -> Basis:
-    """A flag for each level, with rare levels pooled. Code 0 is a gap."""
-    common = sample.counts(codes) >= MIN_LEVEL_ROWS
+def level_basis(codes: np.ndarray, sample: Sample) -> Basis | None:
+    """A flag for each level, numbered from 0, and one for all the rare levels.
+
+    A constant has no basis, and nor have many levels that do no better than chance.
+    """
+    common = np.bincount(codes, sample.repeats) >= MIN_LEVEL_ROWS
     bins = np.where(common, common.cumsum(), 0)[codes]
-    counts = sample.counts(bins)
-    n_levels = np.count_nonzero(counts)
-    if n_levels > MAX_LEVELS:
-        return _ranked_levels(bins, counts, sample)
-    flags = np.eye(len(counts))[(counts > 0) & (n_levels > 1)]
-    spread = LEVEL_SPREAD if n_levels > 2 else np.sqrt(2)
-    return Basis(bins, flags, np.full(len(flags), spread), ordered=False)
-
-
-def _ranked_levels(bins: np.ndarray, counts: np.ndarray, sample: Sample) -> Basis:
-    """Too many levels for a flag each: order them by the target, and pay for that."""
-    totals = sample.totals(bins)
-    gains = (totals**2 / np.maximum(counts, 1)[:, None]).sum(axis=0)
-    luck = len(counts) + LUCK_DEVIATIONS * np.sqrt(2 * len(counts))
-    if gains.max() < luck:
-        return Basis(bins, np.zeros((0, len(counts))), np.zeros(0))
-    means = totals[:, gains.argmax()] / (counts + MIN_LEVEL_ROWS)
-    return replace(number_basis(means.round(10)[bins], sample), luck=luck)
+    counts, totals = sample.tally(bins)
+    used = counts > 0
+    n_levels = int(used.sum())
+    if n_levels < 2:
+        return None
+    if len(common) > MAX_LEVELS:
+        gains = (totals[used] ** 2 / counts[used, None]).sum(axis=0)
+        luck = n_levels + LUCK_DEVIATIONS * np.sqrt(2 * n_levels)
+        if gains.max() < luck:
+            return None
+        if n_levels > MAX_LEVELS:
+            # Too many for a flag each, so we order them by the target and pay for it.
+            means = totals[:, gains.argmax()] / (counts + MIN_LEVEL_ROWS)
+            ranked = number_basis(means.round(10)[bins], sample)
+            return ranked and replace(ranked, luck=luck)
+    flags = np.eye(len(counts))[used]
+    return Basis(bins, counts, totals, flags, np.full(n_levels, LEVEL_SPREAD))
 
 
 def is_serial_number(numbers: np.ndarray) -> bool:
     """Whether whole numbers never repeat, although many lie side by side."""
-    if (numbers[:SERIAL_NEIGHBOURS] % 1).any():
+    head = np.sort(numbers[: 4 * SERIAL_NEIGHBOURS])
+    if (head % 1).any() or not np.diff(head).all():
         return False
     steps = np.diff(np.sort(numbers))
     return bool(steps.all() and np.count_nonzero(steps == 1) >= SERIAL_NEIGHBOURS)

@@ -6,99 +6,109 @@ import numpy as np
 from scipy.linalg import lapack
 
 from p2plib.conditional.basis import Basis
-from p2plib.conditional.model import find_pairs, fit_reference, ridge
-from p2plib.conditional.moments import Functions
+from p2plib.conditional.model import find_pairs, fit_reference
+from p2plib.conditional.moments import Products
 from p2plib.conditional.sample import Sample
 
+# A subset's own model shrinks less than the reference, as a user's model would.
 SUBSET_EFFECT = 0.2
-COST_PER_FREEDOM = 1.0
-COPY_OVERLAP = 0.7
-COPY_GAIN, COPY_SLACK = 1.25, 10
+# Near-copies reproduce this share of each other, and together gain no more than
+# this multiple of the better one, give or take chance.
+COPY_OVERLAP = 0.8
+COPY_GAIN, COPY_CHANCE = 1.25, 10
 
 
 class Criterion:
-    """The worth of a subset of `bases`, in units of the noise variance."""
+    """The worth of any subset of `bases`, in units of the noise variance.
+
+    Attributes
+    ----------
+    pairs : list of (int, int)
+        The columns that act together, strongest first.
+    overlap : ndarray
+        `[i, j]` is the share of column j that column i can reproduce.
+    """
 
     def __init__(self, bases: list[Basis], sample: Sample) -> None:
-        functions = Functions(sample)
-        pairs = find_pairs(bases, functions.add(bases), sample)
-        moments = functions.add(list(pairs.values()))
-        reference = fit_reference(moments, sample)
-        self.n_columns, self.size = len(bases), sample.size
-        self.blocks = moments.blocks[: len(bases)]
-        terms = [*((j, j) for j in range(len(bases))), *pairs]
-        self.needs = np.repeat(terms, list(map(len, moments.blocks)), axis=0).T
-        self.gram = moments.gram * SUBSET_EFFECT**2 / reference.noise
-        self.cross = moments.cross * SUBSET_EFFECT / reference.noise
-        self.expected = self.gram @ reference.coefficients / SUBSET_EFFECT
-        self.precision = self.gram + np.eye(len(self.gram))
-        self.luck = np.array([basis.luck for basis in bases]) / reference.noise
-        freedom = [np.trace(ridge(g, g, 1)) for g in map(self._own, self.blocks)]
-        self.costs = self.luck + COST_PER_FREEDOM * np.array(freedom)
-        self.overlap = self._overlap()
-        self.copies = self._copies()
+        products = Products(sample.weights)
+        pairs = find_pairs(bases, products.add(bases), sample)
+        moments = products.add(list(pairs.values()))
+        reference, noise = fit_reference(moments, sample)
+        self.pairs, self.size = list(pairs), sample.size
+        terms = np.array([*((j, j) for j in range(len(bases))), *pairs])
+        self._first, self._second = terms[moments.owners].T.copy()
 
-    def value(self, subset: Sequence[int]) -> float:
-        """The expected gain on new rows, less the columns' costs."""
-        clashes = sum(len(self.copies[j].intersection(subset)) for j in subset)
-        cost = sum(self.costs[j] for j in subset)
-        return self.gain(subset) - cost - clashes * self.size
+        # In these units the noise and every coefficient's prior have variance 1.
+        gram = moments.gram * (SUBSET_EFFECT**2 / noise)
+        self._precision = gram + np.eye(len(gram))
+        self._cross = moments.cross * (SUBSET_EFFECT / noise)
+        self._expected = gram @ reference / SUBSET_EFFECT
+        self._luck = np.array([basis.luck for basis in bases]) / noise
+
+        blocks = moments.blocks[: len(bases)]
+        inverses = [np.linalg.inv(self._precision[block, block]) for block in blocks]
+        freedom = np.array([len(inverse) - inverse.trace() for inverse in inverses])
+        self._costs = (self._luck + freedom * len(sample.response)).tolist()
+        effects = [inv @ self._cross[block] for inv, block in zip(inverses, blocks)]
+        lines = [np.eye(len(b.values), 1) * b.ordered for b in bases]
+        self.overlap = np.maximum(
+            _overlap(gram, blocks, inverses, effects),
+            _overlap(gram, blocks, inverses, lines),
+        )
+        self._copies = self._find_copies()
 
     def gain(self, subset: Sequence[int]) -> float:
-        """How much nearer to the reference the subset's own model is than none."""
-        if not len(subset):
+        """The squared error that the subset's model should save on new rows."""
+        if not subset:
             return 0.0
         inside, _, cross, fit = self._fit(subset)
-        return float(np.vdot(fit, 2 * self.expected.take(inside, 0) - cross + fit))
+        return float(np.vdot(fit, 2 * self._expected.take(inside, 0) - cross + fit))
+
+    def value(self, subset: Sequence[int]) -> float:
+        """The gain, less a cost for each column. Two near-copies are a last resort."""
+        clashes = sum(len(self._copies[j].intersection(subset)) for j in subset)
+        cost = sum(self._costs[j] for j in subset)
+        return self.gain(subset) - cost - clashes * self.size
 
     def evidence(self, subset: Sequence[int]) -> float:
         """The logarithm of the Bayes factor for the subset against no columns."""
-        if not len(subset):
+        if not subset:
             return 0.0
         _, root, cross, fit = self._fit(subset)
-        explained = np.vdot(fit, cross) - self.luck[list(subset)].sum()
+        explained = np.vdot(fit, cross) - self._luck.take(subset).sum()
         return float(explained / 2 - cross.shape[1] * np.log(root.diagonal()).sum())
 
     def _fit(self, subset: Sequence[int]) -> tuple[np.ndarray, ...]:
-        chosen = np.zeros(self.n_columns, dtype=bool)
+        chosen = np.zeros(len(self._costs), dtype=bool)
         chosen.put(subset, True)
-        (inside,) = (chosen[self.needs[0]] & chosen[self.needs[1]]).nonzero()
-        cross = self.cross.take(inside, 0)
-        precision = self.precision.take(inside, 0).take(inside, 1)
+        (inside,) = (chosen[self._first] & chosen[self._second]).nonzero()
+        cross = self._cross.take(inside, 0)
+        precision = self._precision.take(inside, 0).take(inside, 1)
         root, fit, _ = lapack.dposv(precision.T, cross, lower=True, overwrite_a=True)
         return inside, root, cross, fit
 
-    def _own(self, block: np.ndarray) -> np.ndarray:
-        return self.gram[np.ix_(block, block)]
-
-    def _overlap(self) -> np.ndarray:
-        """`[i, j]` is the share of column j's lone effect that column i reproduces."""
-        effects = np.stack(
-            [
-                self.gram[:, b] @ ridge(self._own(b), self.cross[b], 1)
-                for b in self.blocks
-            ],
-            axis=1,
-        ).reshape(len(self.gram), -1)
-        shares = (
-            np.array(
-                [
-                    (ridge(self._own(b), effects[b], 1) * effects[b]).sum(axis=0)
-                    for b in self.blocks
-                ]
-            )
-            .reshape(self.n_columns, self.n_columns, -1)
-            .sum(axis=2)
-        )
-        return shares / (shares.diagonal() + np.finfo(float).eps)
-
-    def _copies(self) -> list[set[int]]:
-        """Columns that overlap, and say little more together than one does alone."""
-        copies: list[set[int]] = [set() for _ in self.blocks]
+    def _find_copies(self) -> list[set[int]]:
+        copies: list[set[int]] = [set() for _ in self._costs]
         mutual = np.minimum(self.overlap, self.overlap.T) > COPY_OVERLAP
         for i, j in np.argwhere(np.triu(mutual, 1)).tolist():
-            alone = max(self.gain([i]), self.gain([j]))
-            if self.gain([i, j]) < COPY_GAIN * alone + COPY_SLACK:
+            alone = max(self.gain([i]), self.gain([j]), 0)
+            if self.gain([i, j]) < COPY_GAIN * alone + COPY_CHANCE:
                 copies[i].add(j)
                 copies[j].add(i)
         return copies
+
+
+def _overlap(
+    gram: np.ndarray,
+    blocks: list[slice],
+    inverses: list[np.ndarray],
+    coefficients: list[np.ndarray],
+) -> np.ndarray:
+    """`[i, j]` is how well block i fits the function with j's `coefficients`.
+
+    It is measured against how well block j itself does.
+    """
+    cross = np.hstack([gram[:, b] @ c for b, c in zip(blocks, coefficients)])
+    fits = [(inv @ cross[b] * cross[b]).sum(axis=0) for inv, b in zip(inverses, blocks)]
+    summed = np.reshape(fits, (len(blocks), len(blocks), -1)).sum(axis=2)
+    return summed / (summed.diagonal() + np.finfo(float).eps)

@@ -1,58 +1,82 @@
 """Reduce the rows to sums of products, which are all that least squares needs."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
 from p2plib.conditional.basis import Basis
-from p2plib.conditional.sample import Sample
 
-# Functions are rounded to whole 32nds. Single precision then sums 8,192 products
+# Functions are rounded to whole 32nds. Single precision then sums a chunk's products
 # exactly, so neither the order of the rows nor the processor changes the result.
 STEPS = 32
-CHUNK = 8192
+CHUNK_ROWS = 2048
 
 
 @dataclass(frozen=True)
 class Moments:
-    """`gram` is B'B and `cross` is B'z, for centred functions B of unit prior."""
+    """`gram` is B'WB and `cross` is B'Wz, for centred functions B times their spreads.
+
+    `blocks[j]` are the places of the functions of basis `j`.
+    """
 
     gram: np.ndarray
     cross: np.ndarray
-    blocks: list[np.ndarray]
+    blocks: list[slice]
+
+    @property
+    def owners(self) -> np.ndarray:
+        """The basis that each function belongs to."""
+        sizes = [block.stop - block.start for block in self.blocks]
+        return np.repeat(np.arange(len(sizes)), sizes)
 
 
-class Functions:
-    """The value of every function at every row, with a block for each basis."""
+class Products:
+    """Weighted sums of products of functions, to which more can be added later."""
 
-    def __init__(self, sample: Sample) -> None:
-        self.sample = sample
-        self.rows = np.ones((1, sample.response.shape[1]), dtype=np.int8)
-        self.products = np.full((1, 1), float(sample.size))
-        self.cross = np.zeros((0, len(sample.response)))
-        self.scales = np.zeros(0)
-        self.blocks: list[np.ndarray] = []
+    def __init__(self, weights: np.ndarray) -> None:
+        self.weights = weights
+        self.bases: list[Basis] = []
+        self.wholes: list[np.ndarray] = []
+        self.rows = np.zeros((0, len(weights)), dtype=np.int8)
+        self.sums = np.zeros((0, 0))
 
     def add(self, bases: list[Basis]) -> Moments:
         """Add some bases, and return the moments of all so far."""
-        old = len(self.rows)
-        rows, cross = [self.rows], [self.cross]
-        for basis in bases:
-            whole = np.rint(basis.values * STEPS).astype(np.int8)
-            rows.append(whole.take(basis.bins, axis=1))
-            cross.append(whole @ self.sample.totals(basis.bins, whole.shape[1]))
-            self.blocks.append(len(self.scales) + np.arange(len(whole)))
-            self.scales = np.append(self.scales, basis.spreads / STEPS)
-        self.rows, self.cross = np.vstack(rows), np.vstack(cross)
-        self.products = np.pad(self.products, (0, len(self.rows) - old))
-        for start in range(0, self.rows.shape[1], CHUNK):
-            chunk = self.rows[:, start : start + CHUNK].astype(np.float32)
-            if self.sample.weights is not None:
-                chunk = chunk * np.sqrt(self.sample.weights[start : start + CHUNK])
-            self.products[old:, :old] += chunk[old:] @ chunk[:old].T
-            self.products[old:, old:] += chunk[old:] @ chunk[old:].T
-        self.products[:old, old:] = self.products[old:, :old].T
-        sums = self.products[0, 1:]
-        gram = self.products[1:, 1:] - np.outer(sums, sums) / self.sample.size
-        gram *= np.outer(self.scales, self.scales)
-        return Moments(gram, self.cross * self.scales[:, None], list(self.blocks))
+        if bases:
+            wholes = [np.rint(basis.values * STEPS).astype(np.int8) for basis in bases]
+            rows = [whole.take(b.bins, axis=1) for whole, b in zip(wholes, bases)]
+            old = len(self.rows)
+            self.rows = np.vstack([self.rows, *rows])
+            self.bases, self.wholes = self.bases + bases, self.wholes + wholes
+            self.sums = np.pad(self.sums, (0, len(self.rows) - old))
+            for chunk, weight in self._chunks():
+                new = chunk[old:]
+                self.sums[old:, :old] += weight * (new @ chunk[:old].T).astype(float)
+                self.sums[old:, old:] += weight * (new @ new.T).astype(float)
+            self.sums[:old, old:] = self.sums[old:, :old].T
+        return self._moments()
+
+    def _chunks(self) -> Iterator[tuple[np.ndarray, float]]:
+        """Runs of rows, each with one weight if the rows come in two weights at most."""
+        n_rows = len(self.weights)
+        changes = np.flatnonzero(np.diff(self.weights)) + 1
+        in_runs = len(changes) <= 1
+        cuts = {*range(0, n_rows, CHUNK_ROWS), n_rows, *(changes if in_runs else [])}
+        for start, stop in pairwise(sorted(cuts)):
+            chunk = self.rows[:, start:stop]
+            if in_runs:
+                yield chunk.astype(np.float32), self.weights[start]
+            else:
+                yield chunk * np.sqrt(self.weights[start:stop]), 1.0
+
+    def _moments(self) -> Moments:
+        both = list(zip(self.wholes, self.bases))
+        totals = np.concatenate([whole @ basis.counts for whole, basis in both])
+        cross = np.vstack([whole @ basis.totals for whole, basis in both])
+        scales = np.concatenate([basis.spreads for basis in self.bases]) / STEPS
+        gram = self.sums - np.outer(totals, totals / self.weights.sum())
+        ends = np.cumsum([0, *map(len, self.wholes)]).tolist()
+        blocks = [slice(*bounds) for bounds in pairwise(ends)]
+        return Moments(gram * np.outer(scales, scales), cross * scales[:, None], blocks)

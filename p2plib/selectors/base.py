@@ -65,11 +65,13 @@ class TableSelector(SelectorMixin, BaseEstimator):
 
     def transform(self, X: Any) -> Any:
         """Keep the chosen columns. A DataFrame stays a DataFrame, with its types."""
-        if not isinstance(X, pd.DataFrame):
-            return super().transform(X)
         support = self.get_support()
-        validate_data(self, X, skip_check_array=True, reset=False)
-        return X.loc[:, support]
+        if isinstance(X, pd.DataFrame):
+            validate_data(self, X, skip_check_array=True, reset=False)
+            return X.loc[:, support]
+        # Unlike scikit-learn we do not warn of an empty choice: it can be right.
+        X = validate_data(self, X, dtype=None, ensure_all_finite=False, reset=False)
+        return X[:, support]
 
     def _get_support_mask(self) -> np.ndarray:
         check_is_fitted(self)

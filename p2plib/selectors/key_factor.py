@@ -5,20 +5,58 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.utils.validation import _check_sample_weight
 
-from p2plib.conditional.basis import is_serial_number, level_basis, number_basis
-from p2plib.conditional.criterion import Criterion
+from p2plib.conditional.columns import Columns
 from p2plib.conditional.sample import Sample, choose_rows
-from p2plib.conditional.search import forward, search
-from p2plib.encode import encode_target, is_text, to_numbers
-from p2plib.errors import require_columns
+from p2plib.encode import encode_target
+from p2plib.errors import InputError, require_columns
 from p2plib.selectors.base import TableSelector
 from p2plib.stages import run_stages
 
+LONGEST_SHORT_LIST = 15
+MAX_CLASSES = 100
+
 
 class KeyFactorSelector(TableSelector):
-    """Choose the columns that each add most to the others."""
+    """Choose the columns that each add most to what the others say of the target.
+
+    The target may be binary, multi-class or continuous. The table may hold
+    numbers, text, dates and gaps. Of several near-copies it takes one.
+
+    Parameters
+    ----------
+    n_features_to_select : int or None
+        How many columns to choose. None chooses up to 15 that pass a test of
+        significance, and perhaps none. A number is always met: near-copies, and
+        then constants and identifiers, fill the list if nothing else is left.
+    keep : sequence of str
+        Columns to choose whatever the data say. They count towards the number.
+    random_state : int or None
+        The seed. It matters only above 30,000 rows, where a sample is drawn: a
+        third of the rows, from 30,000 to 120,000, the rarer classes first.
+    priors : sequence of str
+        Columns that an expert suggests. Each is added if it is expected to help
+        on new rows. When the number is fixed, they win near-ties instead.
+
+    Attributes
+    ----------
+    factors_ : list of str
+        The chosen columns, strongest first. An array's are named x0, x1 and so on.
+    stand_ins_ : dict
+        For each factor, the unchosen columns that say nearly the same.
+    stages_ : Stages
+        What the search, the screen and the judge each left.
+
+    Examples
+    --------
+    >>> from p2plib.datasets import simulate_loans
+    >>> loans = simulate_loans()
+    >>> selector = KeyFactorSelector().fit(loans.X, loans.y)
+    >>> set(selector.factors_) == set(loans.planted)
+    True
+    >>> selector.stand_ins_["interest_rate"]
+    ['credit_rating']
+    """
 
     def __init__(
         self,
@@ -27,70 +65,87 @@ class KeyFactorSelector(TableSelector):
         random_state: int | None = 0,
         *,
         priors: Sequence[str] = (),
-        n_jobs: int | None = None,
     ) -> None:
         self.n_features_to_select = n_features_to_select
         self.keep = keep
         self.random_state = random_state
         self.priors = priors
-        self.n_jobs = n_jobs
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> "KeyFactorSelector":
-        """Choose the factors."""
-        table = self._read_table(X, 2)
-        target, kind = encode_target(self._read_target(y, table))
-        require_columns([*self.keep, *self.priors], table.columns)
-        rows = choose_rows(target, kind, self.random_state)
-        weights = (
-            None
-            if sample_weight is None
-            else _check_sample_weight(sample_weight, table)[rows]
-        )
-        sample = Sample.of(target[rows], kind, weights)
-        bases = {}
-        for name in sorted(table):
-            column = table[name].take(rows)
-            if is_text(column):
-                basis = level_basis(pd.factorize(column)[0] + 1, sample)
-            elif is_serial_number(to_numbers(column)):
-                continue
-            else:
-                basis = number_basis(to_numbers(column), sample)
-            if len(basis.values):
-                bases[name] = basis
-        names = list(bases)
-        criterion = Criterion(list(bases.values()), sample)
-        kept = [names.index(name) for name in self.keep if name in names]
-        free = [j for j in range(len(names)) if j not in kept]
-        size = min((self.n_features_to_select or 12) - len(kept), len(free))
-        found = kept + search(lambda s: criterion.value([*kept, *s]), free, size)
-        while self.n_features_to_select is None and len(found) > len(kept):
-            loss, j = min(
-                (
-                    criterion.evidence(found)
-                    - criterion.evidence([i for i in found if i != j]),
-                    j,
-                )
-                for j in found[len(kept) :]
+        """Choose the factors.
+
+        Parameters
+        ----------
+        X : DataFrame or array of shape (n_samples, n_features)
+            The candidate columns.
+        y : array-like of shape (n_samples,)
+            The target.
+        sample_weight : array-like of shape (n_samples,), optional
+            Whole numbers from 1 up count as repeated rows. Other weights, such as
+            shares or loan amounts, are relative and add no evidence. A row with
+            a weight of 0 is left out.
+        """
+        table = self._read_table(X, min_rows=2)
+        size = self.n_features_to_select
+        keep, priors = _names(self.keep, table), _names(self.priors, table)
+        if size is not None and len(keep) > size:
+            raise InputError(
+                f"Cannot keep {len(keep)} columns in a choice of {size}. "
+                "Keep fewer, or choose more."
             )
-            if loss > max(np.log(4 * len(names)), 0.005 * criterion.evidence(found)):
-                break
-            found.remove(j)
-        found = forward(criterion.gain, found, len(found))
-        self.stages_ = run_stages(
-            lambda: tuple(names[j] for j in found),
-            lambda s: s,
-            lambda c: np.array(
-                [criterion.value([names.index(n) for n in s if n in names]) for s in c]
-            ),
-            keep=self.keep,
-            priors=self.priors,
-        )
-        self._choose(table, list(self.stages_.winner))
-        self.stand_ins_ = {
-            f: [names[j] for j in sorted(criterion.copies[names.index(f)])]
-            if f in names
-            else []
-            for f in self.factors_
-        }
+        rows, sample = self._draw_sample(self._read_target(y, table), sample_weight)
+        columns = Columns(table, rows, sample, keep)
+        if size is None:
+            self.stages_ = run_stages(
+                lambda: columns.search(LONGEST_SHORT_LIST + len(keep)),
+                columns.screen,
+                columns.judge,
+                keep=keep,
+                priors=priors,
+            )
+        else:
+            found = dict.fromkeys([*columns.search(size, priors), *columns.unusable])
+            self.stages_ = run_stages(
+                lambda: tuple(found)[:size], lambda subset: subset, columns.judge
+            )
+        factors = list(columns.ranked(self.stages_.winner))
+        self._choose(table, factors)
+        self.stand_ins_ = {name: columns.stand_ins(name, factors) for name in factors}
         return self
+
+    def _draw_sample(self, y: pd.Series, weights: Any) -> tuple[np.ndarray, Sample]:
+        if weights is not None:
+            weights = _checked_weights(weights, len(y))
+            y = y[weights > 0]
+        target, kind = encode_target(y)
+        if kind == "multiclass" and target.max() >= MAX_CLASSES:
+            raise InputError(
+                f"The target has {target.max() + 1:,} classes. Group them into at "
+                f"most {MAX_CLASSES}, or give a quantity as numbers."
+            )
+        drawn = choose_rows(target, kind, self.random_state)
+        if weights is None:
+            return drawn, Sample.of(target[drawn], kind)
+        rows = np.flatnonzero(weights)[drawn]
+        return rows, Sample.of(target[drawn], kind, weights[rows])
+
+
+def _names(given: Sequence[str], table: pd.DataFrame) -> list[str]:
+    names = [given] if isinstance(given, str) else list(dict.fromkeys(given))
+    require_columns(names, table.columns)
+    return names
+
+
+def _checked_weights(given: Any, n_rows: int) -> np.ndarray:
+    weights = np.asarray(given, dtype=float)
+    if weights.shape != (n_rows,):
+        raise InputError(
+            f"sample_weight has shape {weights.shape}. Give one weight for each of "
+            f"the {n_rows} rows."
+        )
+    if not (np.isfinite(weights).all() and weights.min() >= 0 and weights.any()):
+        raise InputError(
+            "Sample weights are missing, negative or all zero. Give finite weights "
+            "of zero or more, with some above zero."
+        )
+    return weights

@@ -1,0 +1,112 @@
+"""The parts that conditional selection plugs into Xia's stages, by column name."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+import pandas as pd
+
+from p2plib.conditional.basis import Basis, is_serial_number, level_basis, number_basis
+from p2plib.conditional.criterion import Criterion
+from p2plib.conditional.sample import Sample
+from p2plib.conditional.search import best, forward, search
+from p2plib.encode import is_text, to_numbers
+from p2plib.stages import Subset
+
+# To pass the screen, a column's Bayes factor must be this many times the number of
+# columns, and it must explain this share of what the other factors leave.
+ODDS_PER_COLUMN = 4
+MIN_SHARE = 0.001
+# A difference in value that chance often gives.
+NEAR_TIE = 4
+PAIRS_TO_TRY = 3
+STAND_IN_OVERLAP = 0.65
+
+
+def column_basis(column: pd.Series, sample: Sample) -> Basis | None:
+    """The column's functions, or None if it is a constant or an identifier."""
+    if is_text(column):
+        return level_basis(pd.factorize(column, use_na_sentinel=False)[0], sample)
+    numbers = to_numbers(column)
+    if column.dtype.kind not in "mM" and is_serial_number(numbers):
+        return None
+    return number_basis(numbers, sample)
+
+
+class Columns:
+    """Some `rows` of a table, ready to search. `keep` is in every subset."""
+
+    def __init__(
+        self,
+        table: pd.DataFrame,
+        rows: np.ndarray,
+        sample: Sample,
+        keep: Sequence[str] = (),
+    ) -> None:
+        # Sorted, so that a tie does not depend on the order of the columns.
+        bases = {n: column_basis(table[n].take(rows), sample) for n in sorted(table)}
+        usable = {name: basis for name, basis in bases.items() if basis}
+        self.keep, self.names = tuple(keep), list(usable)
+        self.unusable = [name for name in bases if name not in usable]
+        self.criterion = Criterion(list(usable.values()), sample) if usable else None
+
+    def search(self, size: int, favoured: Sequence[str] = ()) -> Subset:
+        """The best `size` usable columns. A `favoured` one wins a near-tie."""
+        kept, bonus = self._places(self.keep), set(self._places(favoured))
+        free = [j for j in range(len(self.names)) if j not in kept]
+        size = min(size - len(self.keep), len(free))
+        if self.criterion is None or size < 1:
+            return self.keep
+        value = cache(self.criterion.value)
+
+        def score(subset: tuple[int, ...]) -> float:
+            extra = NEAR_TIE * len(bonus.intersection(subset))
+            return value(tuple(sorted(kept + subset))) + extra
+
+        hints = [pair for pair in self.criterion.pairs if not {*pair} & {*kept}]
+        found = search(score, free, size, hints[:PAIRS_TO_TRY])
+        return self.ranked(self.keep + self._named(found))
+
+    def screen(self, subset: Subset) -> Subset:
+        """Drop the weakest column, until each adds enough to the others."""
+        if self.criterion is None:
+            return ()
+        evidence, chosen = self.criterion.evidence, self._places(subset)
+        chance = np.log(ODDS_PER_COLUMN * len(self.names))
+        bar = max(chance, MIN_SHARE * self.criterion.size / 2)
+        while free := [j for j in chosen if self.names[j] not in self.keep]:
+            rest = best(evidence, (tuple(i for i in chosen if i != j) for j in free))
+            if evidence(chosen) - evidence(rest) > bar:
+                break
+            chosen = rest
+        return self._named(chosen)
+
+    def judge(self, candidates: list[Subset]) -> np.ndarray:
+        """The value of each candidate, per row. The shorter wins a near-tie."""
+        if self.criterion is None:
+            return np.zeros(len(candidates))
+        value = self.criterion.value
+        values = [value(self._places(c)) - NEAR_TIE * len(c) for c in candidates]
+        return np.array(values) / self.criterion.size
+
+    def ranked(self, subset: Subset) -> Subset:
+        """The strongest column first, then the one that adds most, and so on."""
+        places = sorted(self._places(subset))
+        if self.criterion is not None:
+            places = list(forward(self.criterion.gain, places, len(places)))
+        return self._named(places) + tuple(n for n in subset if n in self.unusable)
+
+    def stand_ins(self, factor: str, taken: Sequence[str]) -> list[str]:
+        """The columns not `taken` that reproduce most of a factor, nearest first."""
+        if self.criterion is None or factor in self.unusable:
+            return []
+        overlap = self.criterion.overlap[:, self.names.index(factor)].round(6)
+        order = np.argsort(-overlap, kind="stable")
+        near = self._named(order[overlap[order] > STAND_IN_OVERLAP].tolist())
+        return [name for name in near if name not in taken]
+
+    def _places(self, names: Sequence[str]) -> tuple[int, ...]:
+        return tuple(self.names.index(name) for name in names if name in self.names)
+
+    def _named(self, places: Sequence[int]) -> Subset:
+        return tuple(self.names[place] for place in places)

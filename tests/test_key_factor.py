@@ -1,0 +1,220 @@
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+from p2plib import KeyFactorSelector
+from p2plib.datasets import load_credit, load_lending_club, simulate_loans
+from p2plib.errors import InputError
+
+
+@pytest.fixture(scope="module")
+def loans():
+    return simulate_loans(8_000)
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+def normal_table(rng, n_rows=2_000):
+    return pd.DataFrame(rng.normal(size=(n_rows, 6)), columns=list("abcdef"))
+
+
+def default(risk, rng):
+    return np.asarray(risk + rng.normal(size=len(risk)) > 0.5)
+
+
+def chosen(X, y, *size, sample_weight=None, **options):
+    return KeyFactorSelector(*size, **options).fit(X, y, sample_weight).factors_
+
+
+@parametrize_with_checks([KeyFactorSelector(), KeyFactorSelector(1)])
+def test_estimator_checks(estimator, check):
+    check(estimator)
+
+
+def test_finds_the_planted_factors_and_names_their_copies(loans):
+    selector = KeyFactorSelector().fit(loans.X, loans.y)
+    assert set(selector.factors_) == set(loans.planted)
+    assert selector.factors_[0] == "interest_rate"
+    named = {copy: f for f, copies in selector.stand_ins_.items() for copy in copies}
+    assert named == loans.redundant
+    assert set(selector.stages_.screened) < set(selector.stages_.preliminary)
+    pd.testing.assert_frame_equal(
+        selector.transform(loans.X), loans.X[sorted(loans.planted)]
+    )
+
+
+def test_takes_one_of_the_three_forms_of_the_grade():
+    X = load_lending_club()
+    y = X.pop("loan_status")
+    trio = {"int_rate", "grade", "sub_grade"}
+    for size in (None, 8):
+        selector = KeyFactorSelector(size).fit(X, y)
+        (taken,) = trio.intersection(selector.factors_)
+        assert set(selector.stand_ins_[taken]) == trio - {taken}
+
+
+def test_near_copies_are_both_taken_when_their_difference_matters(rng):
+    X = normal_table(rng)
+    X["b"] = X["a"] + 0.3 * X["b"]
+    assert set(chosen(X, default(3 * (X["b"] - X["a"]), rng))) == {"a", "b"}
+
+
+@pytest.mark.parametrize("size", [None, 2])
+def test_finds_two_columns_that_matter_only_together(rng, size):
+    X = pd.DataFrame(rng.normal(size=(2_000, 30))).add_prefix("c")
+    assert set(chosen(X, default(X["c7"] * X["c21"], rng), size)) == {"c7", "c21"}
+
+
+@pytest.mark.parametrize("kind", ["continuous", "skewed", "classes"])
+def test_other_targets(rng, kind):
+    X = normal_table(rng)
+    y = X["a"] + 0.4 * X["b"] ** 2 + rng.normal(size=len(X))
+    y = {"continuous": y, "skewed": np.exp(3 * y), "classes": pd.qcut(y, 4, [*"DBCA"])}
+    assert chosen(X, y[kind]) == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    "column",
+    [
+        lambda flag, rng: np.where(flag, np.nan, rng.normal(size=len(flag))),
+        lambda flag, rng: np.where(flag, np.inf, 1.0),
+        lambda flag, rng: np.where(flag, None, rng.choice(["p", "q"], len(flag))),
+        lambda flag, rng: pd.Categorical(np.where(flag, "x", "y"), ["z", "y", "x"]),
+        lambda flag, rng: pd.array(np.where(flag, None, 3), dtype="Int64"),
+        lambda flag, rng: pd.array(np.where(flag, None, True), dtype="boolean"),
+        lambda flag, rng: pd.to_datetime(400 * flag, unit="D", utc=True),
+        lambda flag, rng: pd.to_timedelta(1 * flag, unit="D"),
+        lambda flag, rng: np.array(["n/a", 7], dtype=object)[1 * flag],
+        lambda flag, rng: flag,
+    ],
+)
+def test_signal_is_found_in_any_type_and_in_gaps(rng, column):
+    X = normal_table(rng, 1_000)
+    flag = rng.random(len(X)) < 0.3
+    assert chosen(X.assign(z=column(flag, rng)), default(flag, rng)) == ["z"]
+
+
+def test_junk_only_fills_a_list_that_nothing_else_can(rng):
+    X = normal_table(rng)
+    y = default(X["a"], rng)
+    junk = {
+        "serial": np.argsort(np.argsort(y, kind="stable")),
+        "name": [f"loan {row}" for row in range(len(X))],
+        "constant": 1.0,
+        "empty": np.nan,
+        "postcode": rng.integers(0, 300, len(X)).astype(str),
+    }
+    X = X.assign(**junk)
+    assert chosen(X, y) == ["a"]
+    assert set(chosen(X, y, 6)) == set("abcdef")
+    assert chosen(X[list(junk)], y) == []
+    for size in range(1, X.shape[1] + 1):
+        assert len(set(chosen(X, y, size))) == size
+
+
+def test_hundreds_of_levels_are_chosen_only_for_signal_of_their_own(rng):
+    X = normal_table(rng, 10_000)
+    town, street = rng.integers(0, 300, (2, len(X)))
+    X["a"] += rng.normal(size=300)[street]
+    y = default(X["a"] + rng.normal(0, 0.6, 300)[town], rng)
+    X = X.assign(town=town.astype(str), street=street.astype(str))
+    assert chosen(X, y) == ["a", "town"]
+
+
+@pytest.mark.parametrize("share", [0.01, 0.3])
+def test_chooses_nothing_on_noise(loans, rng, share):
+    targets = rng.random((10, 2_000)) < share
+    assert sum(bool(chosen(loans.X[:2_000], y)) for y in targets) <= 1
+
+
+def test_order_and_spelling_do_not_matter(rng):
+    X = load_credit()
+    y = X.pop("Status")
+    X["Twin"] = X["Seniority"]
+    expected = chosen(X, y, 8)
+    assert "Twin" not in expected
+    rows = rng.permutation(len(X))
+    assert chosen(X.iloc[rows, ::-1], y.iloc[rows], 8) == expected
+    respelt = X.assign(Home=X["Home"].str[::-1], Job=X["Job"].str[::-1])
+    assert chosen(respelt, y == "bad", 8) == expected
+
+
+def test_another_process_gives_the_same_answer():
+    code = (
+        "import p2plib; s = p2plib.datasets.simulate_loans(31_000);"
+        "print(p2plib.KeyFactorSelector(9).fit(s.X, s.y).factors_)"
+    )
+    settings = os.environ | {"PYTHONHASHSEED": "7", "OPENBLAS_NUM_THREADS": "2"}
+    printed = subprocess.check_output([sys.executable, "-c", code], env=settings)
+    loans = simulate_loans(31_000)
+    assert printed.decode().strip() == str(chosen(loans.X, loans.y, 9))
+
+
+def test_whole_weights_are_repeated_rows(loans, rng):
+    X, y, counts = loans.X[:1_500], loans.y[:1_500], rng.integers(0, 4, 1_500)
+    rows = np.repeat(X.index, counts)
+    weighted = KeyFactorSelector(8).fit(X, y, counts)
+    repeated = KeyFactorSelector(8).fit(X.loc[rows], y[rows])
+    assert weighted.factors_ == repeated.factors_
+    assert weighted.stages_.scores == pytest.approx(repeated.stages_.scores)
+
+
+def test_other_weights_shift_the_choice_but_add_no_evidence(rng):
+    X = normal_table(rng)
+    first = np.arange(len(X)) < 1_000
+    y = default(np.where(first, X["a"], X["b"]), rng)
+    for scale in (1e-6, 1e6):
+        assert chosen(X, y, sample_weight=np.where(first, 1, 0.01) * scale) == ["a"]
+        assert chosen(X, y, sample_weight=np.where(first, 0.01, 1) * scale) == ["b"]
+
+
+def test_kept_columns_count_and_displace_their_copies(loans):
+    factors = chosen(loans.X, loans.y, 4, keep=["credit_rating", "gender"])
+    assert len(factors) == 4 and factors[-1] == "gender"
+    assert "credit_rating" in factors and "interest_rate" not in factors
+    assert chosen(loans.X.assign(one=1), loans.y, keep="one")[-1] == "one"
+
+
+def test_the_judge_takes_a_weak_prior_and_refuses_a_useless_one(rng):
+    X = normal_table(rng, 30_000)
+    y = X["a"] + 0.025 * X["b"] + rng.normal(size=len(X))
+    assert chosen(X, y) == ["a"]
+    selector = KeyFactorSelector(priors=["b", "c"]).fit(X, y)
+    assert selector.factors_ == ["a", "b"]
+    assert len(selector.stages_.candidates) == 4
+
+
+def test_a_prior_wins_a_tie_when_the_number_is_fixed(rng):
+    X = normal_table(rng).assign(twin=lambda table: table["a"])
+    assert chosen(X, default(X["a"], rng), 1, priors=["twin"]) == ["twin"]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"keep": ["agee"]}, "Did you mean 'age'"),
+        ({"priors": ["agee"]}, "Did you mean 'age'"),
+        ({"keep": ["age", "city"], "n_features_to_select": 1}, "Cannot keep 2"),
+        ({"n_features_to_select": 18}, "from 1 to 17"),
+        ({"sample_weight": -np.ones(8_000)}, "negative"),
+        ({"sample_weight": [1, 2]}, "one weight for each"),
+    ],
+)
+def test_bad_options_are_named(loans, options, message):
+    with pytest.raises(InputError, match=message):
+        chosen(loans.X, loans.y, **options)
+
+
+def test_bad_targets_are_named(loans):
+    with pytest.raises(InputError, match="one class"):
+        chosen(loans.X, loans.y * 0)
+    with pytest.raises(InputError, match="8,000 classes"):
+        chosen(loans.X, loans.X.index.astype(str))
