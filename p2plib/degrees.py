@@ -75,7 +75,8 @@ def sorted_degrees(ascending: np.ndarray) -> np.ndarray:
     n = ascending.shape[-1]
     # Measured from the median, no running sum is larger than the smallest degree.
     x = ascending - ascending[..., n // 2, None]
-    running = np.cumsum(x, axis=-1)
+    running = x.cumsum(axis=-1)
+    # In place, for speed: (2a - n) x_a + s_n - 2 s_a, where s is the running sum.
     x *= np.arange(2.0 - n, n + 1, 2)
     x += running[..., -1:]
     running *= 2

@@ -58,16 +58,16 @@ def _distributions(*given: ArrayLike) -> list[np.ndarray]:
             "Probabilities cannot be negative and must sum to 1. "
             "Use walk_distribution to turn a column into probabilities."
         )
-    return arrays
+    return [p / p.sum() for p in arrays]
 
 
-def _entropy(p: np.ndarray) -> float:
-    # The smallest float changes no positive probability, and makes 0 ln 0 zero.
-    return abs(float(p @ np.log(p + SMALLEST_FLOAT)))
+def _entropy(positive: np.ndarray) -> float:
+    return -float(positive @ np.log(positive))
 
 
 def _divergence(p: np.ndarray, q: np.ndarray, entropy_of_q: float) -> float:
-    return max(0.0, _entropy((p + q) * 0.5) - (_entropy(p) + entropy_of_q) / 2)
+    mixture_entropy = _entropy(p + q) / 2 + math.log(2)
+    return max(0.0, mixture_entropy - (_entropy(p) + entropy_of_q) / 2)
 
 
 def entropy(p: ArrayLike) -> float:
@@ -78,7 +78,8 @@ def entropy(p: ArrayLike) -> float:
     >>> round(entropy([0.5, 0.5, 0]), 4)
     0.6931
     """
-    return _entropy(*_distributions(p))
+    (p,) = _distributions(p)
+    return abs(_entropy(p[p > 0]))
 
 
 def jensen_shannon(p: ArrayLike, q: ArrayLike) -> float:
@@ -89,7 +90,8 @@ def jensen_shannon(p: ArrayLike, q: ArrayLike) -> float:
     >>> round(jensen_shannon([1, 0], [0, 1]), 4)
     0.6931
     """
-    p, q = _distributions(p, q)
+    # The smallest float changes no positive probability, and makes 0 ln 0 vanish.
+    p, q = (given + SMALLEST_FLOAT for given in _distributions(p, q))
     return _divergence(p, q, _entropy(q))
 
 
