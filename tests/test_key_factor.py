@@ -129,6 +129,12 @@ def test_hundreds_of_levels_are_chosen_only_for_signal_of_their_own(rng):
     assert chosen(X, y) == ["a", "town"]
 
 
+def test_a_very_wide_table_is_cut_down_first(rng):
+    X = rng.integers(0, 2, (400, 450))
+    y = default(2 * X[:, 449] - 2 * X[:, 3], rng)
+    assert set(chosen(X, y)) == {"x3", "x449"}
+
+
 @pytest.mark.parametrize("share", [0.01, 0.3])
 def test_chooses_nothing_on_noise(loans, rng, share):
     targets = rng.random((10, 2_000)) < share

@@ -10,9 +10,11 @@ from p2plib.conditional.sample import Sample, mid_ranks
 
 N_BINS = 32
 # The prior spread of each function's coefficient, against that of a straight line.
-CURVE_SPREADS = np.array([1.0, 0.5, 0.3, 0.2, 0.15])
+SMOOTH_SPREADS = np.array([1.0, 0.5, 0.3])
+SUPPLE_SPREADS = np.array([1.0, 0.7, 0.5, 0.5, 0.5, 0.4, 0.4, 0.4])
 FLAG_SPREAD = 1.0
 LEVEL_SPREAD = 0.7
+MISFIT_DEVIATIONS = 2.5
 # A value that holds this share of the rows, often zero, may mean something special.
 POINT_MASS = 0.2
 MIN_LEVEL_ROWS = 5
@@ -42,6 +44,14 @@ class Basis:
     luck: float = 0.0
 
 
+def surprise(counts: np.ndarray, totals: np.ndarray, fitted: int = 1) -> float:
+    """How far some bins' chi-square lies above chance, in standard deviations."""
+    used = counts > 0
+    chi_square = (totals[used] ** 2 / counts[used, None]).sum()
+    freedom = max(used.sum() - fitted, 1) * totals.shape[1]
+    return float((chi_square - freedom) / np.sqrt(2 * freedom))
+
+
 def number_basis(numbers: np.ndarray, sample: Sample) -> Basis | None:
     """Polynomials in the rank, and flags for gaps and for a very common value.
 
@@ -53,16 +63,31 @@ def number_basis(numbers: np.ndarray, sample: Sample) -> Basis | None:
     if np.count_nonzero(counts) < 2:
         return None
     present, missing = counts[:-1], counts[-1]
-    degree = min(len(CURVE_SPREADS), len(edges))
-    curves = legvander(2 * mid_ranks(present) - 1, degree).T[1:]
+    curves, spreads = _curves(present, totals[:-1])
     at_a_gap = curves @ present / present.sum()
     flagged = [len(present)] if missing else []
-    if len(edges) > degree and present.max() > POINT_MASS * present.sum():
+    if len(edges) > len(curves) and present.max() > POINT_MASS * present.sum():
         flagged.append(int(present.round(6).argmax()))
     flags = np.eye(len(counts))[flagged]
     values = np.vstack([np.column_stack([curves, at_a_gap]), flags])
-    spreads = np.append(CURVE_SPREADS[:degree], [FLAG_SPREAD] * len(flags))
+    spreads = np.append(spreads, [FLAG_SPREAD] * len(flags))
     return Basis(bins, counts, totals, values, spreads, ordered=True)
+
+
+def _curves(counts: np.ndarray, totals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A cubic in the rank, or a more supple curve if a cubic plainly misfits."""
+    most = len(counts) - 1
+    cubic = legvander(2 * mid_ranks(counts) - 1, min(len(SMOOTH_SPREADS), most))
+    if most > len(SMOOTH_SPREADS):
+        weighted = cubic * counts[:, None]
+        fit = np.linalg.lstsq(weighted.T @ cubic, cubic.T @ totals)[0]
+        if surprise(counts, totals - weighted @ fit, len(fit)) > MISFIT_DEVIATIONS:
+            # Even steps, since ranks crowd the rare values of a column with ties.
+            steps = np.linspace(-1, 1, len(counts))
+            supple = legvander(steps, min(len(SUPPLE_SPREADS), most)).T[1:]
+            supple[0] = cubic[:, 1]
+            return supple, SUPPLE_SPREADS[:most]
+    return cubic.T[1:], SMOOTH_SPREADS[:most]
 
 
 def level_basis(codes: np.ndarray, sample: Sample) -> Basis | None:

@@ -6,7 +6,13 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from p2plib.conditional.basis import Basis, is_serial_number, level_basis, number_basis
+from p2plib.conditional.basis import (
+    Basis,
+    is_serial_number,
+    level_basis,
+    number_basis,
+    surprise,
+)
 from p2plib.conditional.criterion import Criterion
 from p2plib.conditional.sample import Sample
 from p2plib.conditional.search import best, forward, search
@@ -14,13 +20,16 @@ from p2plib.encode import is_text, to_numbers
 from p2plib.stages import Subset
 
 # To pass the screen, a column's Bayes factor must be this many times the number of
-# columns, and it must explain this share of what the other factors leave.
+# columns. It must also matter: it adds this share to the evidence of all the factors,
+# or else it explains this share of the noise that they leave.
 ODDS_PER_COLUMN = 4
-MIN_SHARE = 0.001
+SHARE_OF_EVIDENCE, SHARE_OF_NOISE = 0.015, 0.003
 # A difference in value that chance often gives.
 NEAR_TIE = 4
 PAIRS_TO_TRY = 3
 STAND_IN_OVERLAP = 0.65
+# The work grows with the cube of the width, so a very wide table is cut down first.
+MAX_COLUMNS = 400
 
 
 def column_basis(column: pd.Series, sample: Sample) -> Basis | None:
@@ -46,8 +55,14 @@ class Columns:
         # Sorted, so that a tie does not depend on the order of the columns.
         bases = {n: column_basis(table[n].take(rows), sample) for n in sorted(table)}
         usable = {name: basis for name, basis in bases.items() if basis}
+        if len(usable) > MAX_COLUMNS:
+            alone = {n: surprise(b.counts, b.totals) for n, b in usable.items()}
+            order = sorted(usable, key=lambda name: -round(alone[name], 6))
+            offered = {*order[:MAX_COLUMNS], *keep}
+            usable = {name: usable[name] for name in usable if name in offered}
         self.keep, self.names = tuple(keep), list(usable)
-        self.unusable = [name for name in bases if name not in usable]
+        left = [name for name in bases if name not in usable]
+        self.left_out = sorted(left, key=lambda name: bases[name] is None)
         self.criterion = Criterion(list(usable.values()), sample) if usable else None
 
     def search(self, size: int, favoured: Sequence[str] = ()) -> Subset:
@@ -73,10 +88,13 @@ class Columns:
             return ()
         evidence, chosen = self.criterion.evidence, self._places(subset)
         chance = np.log(ODDS_PER_COLUMN * len(self.names))
-        bar = max(chance, MIN_SHARE * self.criterion.size / 2)
+        matters = min(
+            SHARE_OF_EVIDENCE * evidence(chosen),
+            SHARE_OF_NOISE * self.criterion.size / 2,
+        )
         while free := [j for j in chosen if self.names[j] not in self.keep]:
             rest = best(evidence, (tuple(i for i in chosen if i != j) for j in free))
-            if evidence(chosen) - evidence(rest) > bar:
+            if evidence(chosen) - evidence(rest) > max(chance, matters):
                 break
             chosen = rest
         return self._named(chosen)
@@ -94,11 +112,11 @@ class Columns:
         places = sorted(self._places(subset))
         if self.criterion is not None:
             places = list(forward(self.criterion.gain, places, len(places)))
-        return self._named(places) + tuple(n for n in subset if n in self.unusable)
+        return self._named(places) + tuple(n for n in subset if n in self.left_out)
 
     def stand_ins(self, factor: str, taken: Sequence[str]) -> list[str]:
         """The columns not `taken` that reproduce most of a factor, nearest first."""
-        if self.criterion is None or factor in self.unusable:
+        if self.criterion is None or factor in self.left_out:
             return []
         overlap = self.criterion.overlap[:, self.names.index(factor)].round(6)
         order = np.argsort(-overlap, kind="stable")

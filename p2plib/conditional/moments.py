@@ -11,7 +11,7 @@ from p2plib.conditional.basis import Basis
 # Functions are rounded to whole 32nds. Single precision then sums a chunk's products
 # exactly, so neither the order of the rows nor the processor changes the result.
 STEPS = 32
-CHUNK_ROWS = 2048
+CHUNK_ROWS = 4096
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ class Products:
         return self._moments()
 
     def _chunks(self) -> Iterator[tuple[np.ndarray, float]]:
-        """Runs of rows, each with one weight if the rows come in two weights at most."""
+        """Chunks of rows. Where each class has one weight, it is applied last."""
         n_rows = len(self.weights)
         changes = np.flatnonzero(np.diff(self.weights)) + 1
         in_runs = len(changes) <= 1

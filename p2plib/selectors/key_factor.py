@@ -21,7 +21,8 @@ class KeyFactorSelector(TableSelector):
     """Choose the columns that each add most to what the others say of the target.
 
     The target may be binary, multi-class or continuous. The table may hold
-    numbers, text, dates and gaps. Of several near-copies it takes one.
+    numbers, text, dates and gaps. Of several near-copies it takes one. Of more
+    than 400 columns it compares only the 400 that are strongest alone.
 
     Parameters
     ----------
@@ -104,7 +105,7 @@ class KeyFactorSelector(TableSelector):
                 priors=priors,
             )
         else:
-            found = dict.fromkeys([*columns.search(size, priors), *columns.unusable])
+            found = dict.fromkeys([*columns.search(size, priors), *columns.left_out])
             self.stages_ = run_stages(
                 lambda: tuple(found)[:size], lambda subset: subset, columns.judge
             )
