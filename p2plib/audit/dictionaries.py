@@ -38,6 +38,7 @@ PLATFORMS = (
             loan_status recoveries deferral_term hardship_flag hardship_type
             hardship_reason hardship_status hardship_amount settlement_status
             settlement_date settlement_amount settlement_percentage settlement_term
+            Class
         """,
         price="grade sub_grade int_rate installment",
         signs="""

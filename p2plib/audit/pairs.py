@@ -45,6 +45,8 @@ def leaks_in_pairs(
     def examine(a: Hashable, b: Hashable) -> list[Suspect]:
         return list(_suspects(numbers[a], numbers[b], bad, alone(a), alone(b)))
 
+    # A ratio to a yes-or-no flag means nothing, and would incriminate the amount.
+    numbers = numbers.loc[:, ~numbers.fillna(0).isin([0, 1]).all()]
     ranks = numbers.rank(pct=True).fillna(0.5).to_numpy()
     names = numbers.columns
     closeness = pd.DataFrame(np.abs(_correlations(ranks)), names, names)
@@ -77,7 +79,7 @@ def _suspects(
         guilty = _blame(a, b, contrast, bad, auc_a - auc_b) > 0
         column, partner = (a, b) if guilty else (b, a)
         finding = f"predicts the outcome with AUC {evidence.auc:.2f}"
-        if not strong:
+        if evidence.has_cliff() and evidence.auc < LEAK_AUC:
             finding = describe_cliff(contrast, bad, evidence)
         decisive = evidence.has_cliff() or evidence.auc >= LEAK_AUC
         decided = decided or decisive
