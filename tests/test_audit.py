@@ -150,6 +150,11 @@ def test_constants_and_duplicates_are_judged_on_every_row(loans, monkeypatch):
     assert reasons(loans, first=first, last=last, near_twin=near_twin) == {}
 
 
+def test_sparse_amounts_in_the_same_rows_are_not_duplicates(loans, rng):
+    income, debt = np.where(np.arange(N) < 40, rng.random((2, N)), np.nan)
+    assert reasons(loans, joint_income=income, joint_debt=debt) == {}
+
+
 def test_keep_overrides_and_says_so(loans):
     X, y = loans
     X = X.assign(copy=y, twin=X["income"])

@@ -23,11 +23,12 @@ def date_reason(column: pd.Series, issued: pd.Series | None) -> str | None:
     lag = days - to_numbers(issued) if known else np.array([])
     lag = lag[~np.isnan(lag)]
     if not len(lag):
-        years = np.ptp(np.nanquantile(days, [0.05, 0.95])) / YEAR
-        if years >= HISTORY_YEARS:
+        span = np.ptp(np.nanquantile(days, [0.05, 0.95]))
+        if span >= HISTORY_YEARS * YEAR:
             return None
+        period = f"{span / YEAR:.1f} years" if span > YEAR else "a year"
         return (
-            f"Date: nine in ten of its values lie within {years:.1f} years, so it "
+            f"Date: nine in ten of its values lie within {period}, so it "
             "seems to date the loan or a later event, not the borrower's past."
         )
     # Issue dates are often rounded down to the month.

@@ -114,7 +114,7 @@ def _fingerprint(column: pd.Series) -> bytes:
     order, forwards or backwards.
     """
     codes, values = pd.factorize(column, use_na_sentinel=False)
-    if 2 * len(values) > len(column):
+    if 2 * len(values) > column.count():
         ranks = pd.Series(to_numbers(column)).rank(method="dense")
         forwards, backwards = ranks, ranks.max() + 1 - ranks
         return min(_hash(order.fillna(0).to_numpy()) for order in (forwards, backwards))
