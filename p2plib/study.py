@@ -20,6 +20,8 @@ from p2plib.validation.provenance import provenance
 from p2plib.validation.stability import resample_rows, share_choosing
 from p2plib.wording import Wording
 
+MAX_FITTING_ROWS = 60_000
+
 Columns = Hashable | Iterable[Hashable]
 
 
@@ -141,11 +143,12 @@ def _study(
     grade = options.grade or find_grade([*allowed, *options.exclude, *duplicates])
     if grade is not None and grade not in allowed:
         selection.X[grade] = loans.sample(rows.selection, [grade]).X[grade]
-    test = loans.sample(rows.test, list(selection.X.columns))
-    tested = assess(selection, test, factors, allowed, grade, seed)
-    selection, test = (
-        sample.columns(factors).as_quantity(rows.scale) for sample in (selection, test)
-    )
+    fitting = selection.at_most(MAX_FITTING_ROWS, seed)
+    # Letting go of the other columns first keeps a large table within memory.
+    selection = selection.columns(factors).as_quantity(rows.scale)
+    test = loans.sample(rows.test, list(fitting.X.columns))
+    tested = assess(fitting, test, factors, allowed, grade)
+    test = test.columns(factors).as_quantity(rows.scale)
     effects, bins = describe_factors(tested.scorecard, selection, test, seed)
     effects = effects.join(_about_the_choice(choice, choices))
 
@@ -178,7 +181,7 @@ def _study(
             "grade": grade,
             "mean_outcome": float(test.y.mean()),
             "first_test_date": loans.first_test_date(options.date),
-            "fitting_rows": tested.fitting_rows,
+            "fitting_rows": len(fitting),
             "resamples": len(choices),
             "resample_rows": resample_rows(len(selection)),
         },

@@ -56,7 +56,7 @@ PLAIN_NAMES = {
 
 SHAPES = {
     "rises": "{subject} rises with {name}.",
-    "falls": "{subject} falls as {name} rises.",
+    "falls": "{subject} falls with higher {name}.",
     "valley": "{subject} is lowest at middling values of {name}.",
     "hump": "{subject} is highest at middling values of {name}.",
     "gap raises": "{subject} is higher when {name} is missing.",
@@ -119,7 +119,7 @@ class Wording:
 
     def size(self, effect: pd.Series) -> str:
         if np.isnan(effect["effect"]):
-            return "The test rows are too few or too alike to measure this effect."
+            return "Not measured: too few test rows, or another factor marks the same."
         sentence = (
             f"“{effect['highest']}” against “{effect['lowest']}”: "
             f"{self.gap(effect['effect'])}{self.unit} "

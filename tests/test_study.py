@@ -14,7 +14,14 @@ from p2plib.datasets import simulate_loans, simulate_platforms
 from p2plib.errors import InputError
 
 find = partial(p2plib.find_key_factors, n_resamples=0)
-COLUMNS = ["interest_rate", "credit_rating", "occupation", "age", "gender", "loan_amount"]
+COLUMNS = [
+    "interest_rate",
+    "credit_rating",
+    "occupation",
+    "age",
+    "gender",
+    "loan_amount",
+]
 
 
 @pytest.fixture(scope="module")

@@ -24,13 +24,14 @@ def test_two_jobs_give_the_same_findings(alone):
 
 
 def tables_received(dask_worker):
-    """The key of each table of loans that has entered a worker's memory."""
-    return [
-        event[0]
-        for event in dask_worker.state.log
-        if str(event[0]).startswith("DataFrame-")
-        and event[1] in ("receive-from-scatter", "receive-dep")
-    ]
+    """How each table reached this worker: from the client or from the other worker."""
+    arrivals = []
+    for first, second, third, *_ in dask_worker.state.log:
+        if second == "receive-from-scatter":
+            arrivals.append((first, "client"))
+        elif first == "receive-dep":
+            arrivals += [(key, "worker") for key in third]
+    return [(key, source) for key, source in arrivals if key.startswith("DataFrame")]
 
 
 def test_dask_gives_the_same_findings_and_sends_the_table_once(alone):
@@ -43,5 +44,6 @@ def test_dask_gives_the_same_findings_and_sends_the_table_once(alone):
             findings = study()
         received = client.run(tables_received)
     assert findings.to_dict() == alone
-    first, second = received.values()
-    assert len(first) == 1 and first == second
+    assert len(received) == 2 and all(len(each) <= 1 for each in received.values())
+    sources = [source for each in received.values() for _, source in each]
+    assert sources.count("client") == 1

@@ -18,7 +18,7 @@ GROUP_SHARE, GROUP_ROWS = 0.04, 500
 MIN_TEST_ROWS_IN_GROUP = 5
 MAX_EFFECT_ROWS = 100_000
 # A shape is a trend if its two ends account for this much of its range.
-TREND = 0.6
+TREND = 0.75
 NOT_ESTIMATED = {"effect": np.nan, "low": np.nan, "high": np.nan}
 
 FACTOR_COLUMNS = [
@@ -122,7 +122,10 @@ def _contrast(
     if rows.sum() <= others.shape[1] + 2 * MIN_TEST_ROWS_IN_GROUP:
         return NOT_ESTIMATED
     if not is_share:
-        inputs = np.column_stack([highest, np.ones(len(y)), others])
+        others = others.loc[:, others.nunique() > 1]
+        inputs = np.column_stack([highest, np.ones(len(y)), others / others.std()])
+        if np.linalg.matrix_rank(inputs) == np.linalg.matrix_rank(inputs[:, 1:]):
+            return NOT_ESTIMATED
         line = OLS(y, inputs).fit(cov_type="HC1")
         return dict(zip(NOT_ESTIMATED, [line.params[0], *line.conf_int()[0]]))
     group = pd.DataFrame({"group": np.where(highest, "highest", "lowest")})

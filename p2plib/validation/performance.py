@@ -4,17 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from sklearn.ensemble import (
-    HistGradientBoostingClassifier,
-    HistGradientBoostingRegressor,
-)
 
 from p2plib.binning import Bins
-from p2plib.encode import is_text
 from p2plib.options import named_like
+from p2plib.validation.challenger import boosted_predictions
 from p2plib.validation.measures import MEASURES, mean_interval
 from p2plib.validation.sample import Sample
-from p2plib.validation.scorecard import Scorecard, common_levels, encode
+from p2plib.validation.scorecard import Scorecard, encode
 
 KEY_FACTORS = "key factors"
 KEY_FACTORS_BOOSTED = "key factors, boosted trees"
@@ -22,10 +18,7 @@ ALL_COLUMNS = "all columns, boosted trees"
 GRADE_ALONE = "grade alone"
 NO_FACTORS = "no factors"
 
-MAX_FITTING_ROWS = 60_000
 MAX_CURVE_POINTS = 12
-TREE_BINS = 50
-ROWS_FOR_DEEPER_TREES = 5_000
 ROWS_PER_CALIBRATION_GROUP = 100
 # Names for a platform's own grade, the likeliest first.
 GRADE_NAMES = (
@@ -40,19 +33,16 @@ class Assessment:
     performance: pd.DataFrame
     curve: pd.DataFrame
     calibration: pd.DataFrame
-    fitting_rows: int
 
 
 def assess(
-    selection: Sample,
+    fitting: Sample,
     test: Sample,
     factors: list[str],
     all_columns: list[str],
     grade: str | None,
-    random_state: int,
 ) -> Assessment:
-    """Fit every model on the same selection rows, and score it on the test rows."""
-    fitting = selection.at_most(MAX_FITTING_ROWS, random_state)
+    """Fit every model on the same rows, and score it on the test rows."""
     scorecard = Scorecard.fit(fitting.X[factors], fitting.y, fitting.kind)
     ours = scorecard.predict(test.X)
     predictions = {KEY_FACTORS: ours}
@@ -68,7 +58,6 @@ def assess(
         compare_models(predictions, test),
         performance_curve(scorecard, fitting, test),
         calibration_table(ours, test),
-        len(fitting),
     )
 
 
@@ -76,39 +65,6 @@ def find_grade(names: list[str]) -> str | None:
     """The column whose name says that it is the platform's grade."""
     found = [name for pattern in GRADE_NAMES for name in named_like(pattern, names)]
     return found[0] if found else None
-
-
-def boosted_predictions(fitting: Sample, test: Sample, names: list[str]) -> np.ndarray:
-    """A challenger that, unlike the scorecard, can use interactions."""
-    text = [is_text(fitting.X[name]) for name in names]
-    bins = [
-        common_levels(fitting.X[name])
-        if words
-        else Bins.fit(fitting.X[name], TREE_BINS)
-        for name, words in zip(names, text)
-    ]
-
-    def coded(table: pd.DataFrame) -> np.ndarray:
-        codes = np.empty((len(table), len(names)), order="F")
-        for place, name in enumerate(names):
-            codes[:, place] = bins[place].assign(table[name])
-        return codes
-
-    large = len(fitting) >= ROWS_FOR_DEEPER_TREES
-    settings = {
-        "max_depth": 3 if large else 2,
-        "learning_rate": 0.12 if large else 0.06,
-        "max_iter": 80,
-        "l2_regularization": 10.0,
-        "categorical_features": text,
-        "early_stopping": False,
-    }
-    if fitting.kind == "continuous":
-        model = HistGradientBoostingRegressor(**settings)
-        return model.fit(coded(fitting.X), fitting.y).predict(coded(test.X))
-    model = HistGradientBoostingClassifier(**settings)
-    chances = model.fit(coded(fitting.X), fitting.y).predict_proba(coded(test.X))
-    return chances[:, 1] if fitting.kind == "binary" else chances
 
 
 def scorecard_predictions(
