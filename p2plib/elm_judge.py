@@ -8,8 +8,9 @@ from joblib import Parallel, delayed
 
 from p2plib.elm import HiddenLayer, Network
 from p2plib.encode import Design
-from p2plib.errors import InputError, require_columns
+from p2plib.errors import require_columns
 from p2plib.stages import Subset
+from p2plib.swarm.ledger import require_count
 
 N_HIDDEN = 100
 REPEATS = 10
@@ -38,8 +39,8 @@ def elm_accuracies(
     array([[1. , 1. ],
            [0.5, 0.5]])
     """
-    if min(n_hidden, repeats) < 1:
-        raise InputError("n_hidden and repeats must both be at least 1.")
+    require_count("n_hidden", n_hidden)
+    require_count("repeats", repeats)
     keys = [frozenset(subset) for subset in subsets]
     distinct, used = list(dict.fromkeys(keys)), frozenset().union(*keys)
     require_columns(used, training[0].columns)

@@ -59,6 +59,8 @@ class Probit:
 
     def significant(self, alpha: float = SIGNIFICANCE) -> tuple[str, ...]:
         """The columns whose joint test has a p-value below `alpha`."""
+        if not 0 < alpha <= 1:
+            raise InputError(f"{alpha} is not a significance level. Try 0.01.")
         return tuple(self.tests.index[self.tests["p_value"] < alpha])
 
     def predict(self, table: pd.DataFrame) -> np.ndarray:

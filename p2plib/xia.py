@@ -15,6 +15,7 @@ from p2plib.probit import SIGNIFICANCE, Probit, fit_probit
 from p2plib.sampling import balanced_split
 from p2plib.selectors.fractal import FractalSelector
 from p2plib.stages import Stages, Subset, run_stages
+from p2plib.swarm.ledger import require_count
 
 JUDGED_SHARE = 0.3
 
@@ -111,6 +112,7 @@ def xia2019(
     if not isinstance(X, pd.DataFrame) or not all(isinstance(n, str) for n in X):
         raise InputError("X must be a DataFrame whose column names are strings.")
     require_columns([*keep, *priors, *controls, *filter(None, [strata])], X.columns)
+    require_count("random_state", random_state, least=0)
     outcome = encode_binary(y, len(X))
     training_rows, judged_rows = balanced_split(
         outcome, JUDGED_SHARE, X[strata] if strata else None, random_state

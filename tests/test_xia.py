@@ -99,6 +99,9 @@ def test_bad_input_names_its_cause(loans):
         ((X.to_numpy(), y), {}, "DataFrame"),
         ((X, y), {"priors": ["agee"]}, "Did you mean 'age'"),
         ((X, y), {"size": 99}, "Cannot select"),
+        ((X, y), {"random_state": None}, "random_state"),
+        ((X, y), {"size": 1, "repeats": 0}, "repeats"),
+        ((X, y), {"size": 1, "significance": 5}, "significance level"),
     ]:
         with pytest.raises(InputError, match=cause):
             xia2019(*arguments, **options)
