@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from p2plib.audit.single import DECISION
 from p2plib.outcome import RUNNING
 from p2plib.validation.performance import ALL_COLUMNS, KEY_FACTORS
 from p2plib.validation.rows import Rows
@@ -16,13 +17,16 @@ SHARED_IDENTIFIERS = 0.1
 LARGE_PSI, LARGE_VIF = 0.25, 5.0
 
 
-def outcome_cautions(test: Sample) -> list[str]:
-    if test.kind != "binary" or test.y.mean() <= 0.5:
-        return []
-    return [
-        f"Most loans count as bad ({test.y.mean():.0%}). Check that the target records "
-        "default, and that it is the right way round. --bad can reverse it."
-    ]
+def outcome_cautions(test: Sample, set_aside: dict[str, str]) -> list[str]:
+    cautions = []
+    if test.kind == "binary" and test.y.mean() > 0.5:
+        cautions.append(
+            f"Most loans count as bad ({test.y.mean():.0%}). Check that the target "
+            "records default, and is the right way round. --bad can reverse it."
+        )
+    if any(DECISION in reason for reason in set_aside.values()):
+        cautions.append(f"The audit barred columns that predict too well. {DECISION}")
+    return cautions
 
 
 def identifier_cautions(

@@ -48,10 +48,16 @@ def _why(name: str, options: Options, stages: Stages | None) -> str:
 
 def _why_not(name: str, options: Options, choice: Choice) -> str:
     if name in options.priors:
-        return "You offered it as a prior, and the judge did better without it."
-    if choice.stages and name in choice.stages.preliminary:
-        return "The search found it, but it failed the screen."
-    return "The method did not choose it."
+        return "You offered it as a prior, but it adds too little."
+    if options.method == "xia2019" and choice.stages:
+        if name in choice.stages.preliminary:
+            return "The swarm found it, but it failed the probit screen."
+        return "The swarm did not pick it."
+    if options.method == "cui2016":
+        return "Other columns score higher."
+    if options.k is not None:
+        return "Other columns add more."
+    return "It adds too little to the factors."
 
 
 def judged_candidates(stages: Stages | None) -> pd.DataFrame:

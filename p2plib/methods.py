@@ -15,6 +15,8 @@ from p2plib.validation.sample import Sample
 from p2plib.validation.stability import resampled_choices
 from p2plib.xia import xia2019
 
+MAX_RESAMPLE_ROWS, MAX_ROWS_FOR_XIA = 50_000, 10_000
+
 DESCRIPTIONS = {
     "conditional": "conditional selection, which asks what each column adds",
     "graph": "graph alignment, the repaired form of Cui et al. (2016)",
@@ -86,6 +88,12 @@ def _factors_only(options: Options, sample: Sample) -> list[str]:
     return choose(options, sample).factors
 
 
+def resample_rows(options: Options, selection: Sample) -> int:
+    """Half the rows, up to a limit. A bootstrap's copies would pass for signal."""
+    most = MAX_ROWS_FOR_XIA if options.method == "xia2019" else MAX_RESAMPLE_ROWS
+    return min(len(selection) // 2, most)
+
+
 def choose_again(
     options: Options, choice: Choice, selection: Sample, n_jobs: int | None
 ) -> list[list[str]]:
@@ -94,9 +102,13 @@ def choose_again(
         return []
     if options.method != "xia2019":
         # Fewer rows would justify fewer factors, which is not what we are asking.
-        found = choice.stages.screened if choice.stages else choice.factors
-        options = replace(options, k=len(found) or None)
+        options = replace(options, k=len(choice.factors))
     chooser = partial(_factors_only, options)
     return resampled_choices(
-        chooser, selection, options.n_resamples, options.random_state, n_jobs
+        chooser,
+        selection,
+        resample_rows(options, selection),
+        options.n_resamples,
+        options.random_state,
+        n_jobs,
     )

@@ -17,7 +17,7 @@ from p2plib.validation.effects import describe_factors
 from p2plib.validation.loans import Loans, column_labels
 from p2plib.validation.performance import assess, find_grade
 from p2plib.validation.provenance import provenance
-from p2plib.validation.stability import resample_rows, share_choosing
+from p2plib.validation.stability import share_choosing
 from p2plib.wording import Wording
 
 MAX_FITTING_ROWS = 60_000
@@ -56,7 +56,8 @@ def find_key_factors(
     bad, good : list of values, optional
         The target's values on each side, if they are not known status words.
     k : int, optional
-        How many factors to choose, before priors. By default the method decides.
+        How many factors to choose. By default the method decides. Only Xia's method
+        adds priors beyond `k`; the default lets them win near-ties within it.
     date : column name, optional
         Test on the latest loans by this column, and not on random ones.
     keep, priors, exclude : list of column names, optional
@@ -166,7 +167,7 @@ def _study(
         set_aside=set_aside,
         cautions=[
             *filter(None, [methods.FLAWS.get(options.method)]),
-            *cautions.outcome_cautions(test),
+            *cautions.outcome_cautions(test, set_aside),
             *(f"{name!r}: {doubts[name]}" for name in factors if name in doubts),
             *cautions.performance_cautions(tested.performance, test, len(factors)),
             *cautions.row_cautions(rows),
@@ -183,7 +184,7 @@ def _study(
             "first_test_date": loans.first_test_date(options.date),
             "fitting_rows": len(fitting),
             "resamples": len(choices),
-            "resample_rows": resample_rows(len(selection)),
+            "resample_rows": methods.resample_rows(options, selection),
         },
         options=options,
         classes=rows.classes,

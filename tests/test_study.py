@@ -170,10 +170,10 @@ def test_other_methods_honour_k_and_keep_and_admit_their_flaws(loans, method):
     assert ("published" in " ".join(found.cautions)) == (method != "graph")
 
 
-@pytest.mark.parametrize("method", ["conditional", "xia2019"])
-def test_the_judge_sees_every_combination_of_priors(loans, method):
+@pytest.mark.parametrize(("method", "k"), [("conditional", None), ("xia2019", 1)])
+def test_the_judge_sees_every_combination_of_priors(loans, method, k):
     priors = ["occupation", "gender"]
-    found = find(loans, "default", method=method, k=1, priors=priors)
+    found = find(loans, "default", method=method, k=k, priors=priors)
     assert found.candidates["won"].sum() == 1 and len(found.candidates) in (2, 4)
     assert "occupation" in found.factors
 

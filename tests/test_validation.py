@@ -155,5 +155,5 @@ def test_a_date_is_never_on_both_sides():
 def test_a_part_of_a_sample_keeps_every_class():
     y = np.repeat([0, 1, 2], [500, 1, 499])
     part = Sample(pd.DataFrame({"y": y}), y, "multiclass").at_most(50, 0)
-    assert set(part.y) == {0, 1, 2} and len(part) <= 53
+    assert set(part.y) == {0, 1, 2} and len(part) <= 51
     assert (part.X["y"] == part.y).all()

@@ -53,6 +53,7 @@ def render(findings: Findings, template: str) -> str:
         .get_template(template)
         .render(
             f=findings,
+            percent=wording.percent,
             say=findings.wording,
             binary=findings.kind == "binary",
             counts=findings.rows["rows"],

@@ -6,6 +6,7 @@ them. One contrast suits text, gaps and U shapes alike, where a slope would not.
 
 import numpy as np
 import pandas as pd
+from scipy.linalg import orth
 from statsmodels.regression.linear_model import OLS
 
 from p2plib.probit import fit_probit
@@ -122,9 +123,10 @@ def _contrast(
     if rows.sum() <= others.shape[1] + 2 * MIN_TEST_ROWS_IN_GROUP:
         return NOT_ESTIMATED
     if not is_share:
-        others = others.loc[:, others.nunique() > 1]
-        inputs = np.column_stack([highest, np.ones(len(y)), others / others.std()])
-        if np.linalg.matrix_rank(inputs) == np.linalg.matrix_rank(inputs[:, 1:]):
+        # An orthonormal basis lets the other factors be copies of each other.
+        controls = orth(np.column_stack([np.ones(len(y)), others / y.std()]))
+        inputs = np.column_stack([highest, controls])
+        if np.linalg.matrix_rank(inputs) < inputs.shape[1]:
             return NOT_ESTIMATED
         line = OLS(y, inputs).fit(cov_type="HC1")
         return dict(zip(NOT_ESTIMATED, [line.params[0], *line.conf_int()[0]]))

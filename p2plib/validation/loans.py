@@ -50,6 +50,8 @@ class Loans:
         cls, given: pd.DataFrame, options: Options, bad: Any, good: Any
     ) -> "Loans":
         table = given.set_axis(list(column_labels(given)), axis=1)
+        if options.date is not None and table[options.date].dtype == "category":
+            table[options.date] = np.asarray(table[options.date])
         unused = [n for n in options.exclude if is_text(table[n]) and n != options.date]
         table = type_columns(table.reset_index(drop=True), text=unused)
         attrs, table.attrs = table.attrs, {}  # pandas copies these at every operation

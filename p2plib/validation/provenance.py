@@ -8,8 +8,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from p2plib.errors import InputError
-
 LIBRARIES = ("p2plib", "numpy", "pandas", "scipy", "scikit-learn", "statsmodels")
 HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
@@ -17,15 +15,9 @@ HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 def row_hashes(table: pd.DataFrame) -> np.ndarray:
     """One 64-bit number a row, which is the same for rows with the same values."""
     hashes = np.zeros(len(table), dtype=np.uint64)
-    for name, column in table.items():
+    for _, column in table.items():
         if column.dtype.kind == "O":
-            try:
-                codes, levels = pd.factorize(column)
-            except TypeError:
-                raise InputError(
-                    f"Column {name!r} holds lists or other containers. "
-                    "Drop it, or give it one value a row."
-                ) from None
+            codes, levels = pd.factorize(column)
             words = levels.astype(str).to_numpy()
             of_levels = pd.util.hash_array(words, categorize=False)
             cells = np.append(of_levels, np.uint64(0))[codes]

@@ -36,8 +36,9 @@ class Sample:
         by_outcome = shuffled[np.argsort(self.y[shuffled], kind="stable")]
         rows = by_outcome[np.linspace(0, len(self) - 1, n_rows).astype(int)]
         if self.kind != "continuous":
-            _, firsts = np.unique(self.y[by_outcome], return_index=True)
-            rows = np.append(rows, by_outcome[firsts])
+            classes, firsts = np.unique(self.y[by_outcome], return_index=True)
+            absent = ~np.isin(classes, self.y[rows])
+            rows = np.append(rows, by_outcome[firsts[absent]])
         rows = np.unique(rows)
         X = self.X.iloc[rows].reset_index(drop=True)
         return Sample(X, self.y[rows], self.kind)

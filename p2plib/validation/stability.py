@@ -10,24 +10,23 @@ from p2plib.encode import TargetKind
 from p2plib.errors import InputError
 from p2plib.validation.sample import Sample
 
-MAX_RESAMPLE_ROWS = 15_000
 # Resamples are drawn from this many rows at most, which is all that a worker is sent.
 MAX_POOL_ROWS = 150_000
 
 Chooser = Callable[[Sample], list[str]]
 
 
-def resample_rows(n_rows: int) -> int:
-    """Half the rows, up to a limit. A bootstrap's copies would pass for signal."""
-    return min(n_rows // 2, MAX_RESAMPLE_ROWS)
-
-
 def _choose_again(
-    choose: Chooser, X: pd.DataFrame, y: np.ndarray, kind: TargetKind, seed: int
+    choose: Chooser,
+    X: pd.DataFrame,
+    y: np.ndarray,
+    kind: TargetKind,
+    n_rows: int,
+    seed: int,
 ) -> list[str] | None:
     pool = Sample(X, y, kind)
     try:
-        return choose(pool.at_most(resample_rows(len(pool)), seed))
+        return choose(pool.at_most(n_rows, seed))
     except InputError:  # half of a small table can be too little for a method
         return None
 
@@ -35,6 +34,7 @@ def _choose_again(
 def resampled_choices(
     choose: Chooser,
     selection: Sample,
+    n_rows: int,
     n_resamples: int,
     random_state: int,
     n_jobs: int | None,
@@ -44,7 +44,7 @@ def resampled_choices(
     seeds = np.random.SeedSequence(random_state).generate_state(n_resamples)
     # Dask sends a bare table to each worker once. Wrapped, it would go with every task.
     tasks = (
-        delayed(_choose_again)(choose, pool.X, pool.y, pool.kind, int(seed))
+        delayed(_choose_again)(choose, pool.X, pool.y, pool.kind, n_rows, int(seed))
         for seed in seeds
     )
     return [choice for choice in Parallel(n_jobs)(tasks) if choice is not None]
