@@ -3,7 +3,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.stats import multivariate_normal
+from scipy.stats import multivariate_t
 
 from p2plib.binning import Bins, bin_numbers, quantile_edges
 from p2plib.conditional.basis import level_basis, number_basis
@@ -49,15 +49,17 @@ def test_moments_added_in_two_steps_match_the_dense_products(kind, weighted):
     np.testing.assert_allclose(moments.cross, weighed @ sample.response.T, atol=1e-8)
 
 
-def test_evidence_and_gain_match_their_definitions_on_the_rows():
+def test_evidence_and_gain_match_their_definitions_on_the_rows(monkeypatch):
+    monkeypatch.setattr("p2plib.conditional.criterion.MIN_NOISE", 0)
     bases, sample = problem(200)
     criterion = Criterion(bases, sample)
     reference, noise = fit_reference(Products(sample.weights).add(bases), sample)
     z, design = sample.response[0], dense(bases[:2], sample) * SUBSET_EFFECT
     alone = noise * np.eye(len(z))
     signal = design @ design.T
-    ratio = multivariate_normal(cov=alone + signal).logpdf(z)
-    ratio -= multivariate_normal(cov=alone).logpdf(z)
+    # With no degrees of freedom, a t distribution is a normal of unknown scale.
+    ratio = multivariate_t(shape=alone + signal, df=1e-9).logpdf(z)
+    ratio -= multivariate_t(shape=alone, df=1e-9).logpdf(z)
     assert criterion.evidence((0, 1)) == pytest.approx(ratio)
 
     truth = dense(bases, sample) @ reference[:, 0]

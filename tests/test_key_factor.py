@@ -45,7 +45,7 @@ def test_finds_the_planted_factors_and_names_their_copies(loans):
     assert selector.factors_[0] == "interest_rate"
     named = {copy: f for f, copies in selector.stand_ins_.items() for copy in copies}
     assert named == loans.redundant
-    assert set(selector.stages_.screened) < set(selector.stages_.preliminary)
+    assert not set(selector.stages_.preliminary).intersection(loans.redundant)
     pd.testing.assert_frame_equal(
         selector.transform(loans.X), loans.X[sorted(loans.planted)]
     )

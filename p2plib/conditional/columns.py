@@ -15,7 +15,7 @@ from p2plib.conditional.basis import (
 )
 from p2plib.conditional.criterion import Criterion
 from p2plib.conditional.sample import Sample
-from p2plib.conditional.search import best, forward, search
+from p2plib.conditional.search import Score, backward, forward, search
 from p2plib.encode import is_text, to_numbers
 from p2plib.stages import Subset
 
@@ -23,7 +23,7 @@ from p2plib.stages import Subset
 # columns. It must also matter: it adds this share to the evidence of all the factors,
 # or else it explains this share of the noise that they leave.
 ODDS_PER_COLUMN = 4
-SHARE_OF_EVIDENCE, SHARE_OF_NOISE = 0.015, 0.003
+SHARE_OF_EVIDENCE, SHARE_OF_NOISE = 0.01, 0.003
 # A difference in value that chance often gives.
 NEAR_TIE = 4
 PAIRS_TO_TRY = 3
@@ -82,22 +82,23 @@ class Columns:
         found = search(score, free, size, hints[:PAIRS_TO_TRY])
         return self.ranked(self.keep + self._named(found))
 
+    def prune(self, subset: Subset) -> Subset:
+        """Drop near-copies, and columns that cost more than they gain."""
+        if self.criterion is None:
+            return subset
+        return self._backward(self.criterion.value, subset, 0)
+
     def screen(self, subset: Subset) -> Subset:
         """Drop the weakest column, until each adds enough to the others."""
         if self.criterion is None:
             return ()
-        evidence, chosen = self.criterion.evidence, self._places(subset)
+        evidence = self.criterion.evidence
         chance = np.log(ODDS_PER_COLUMN * len(self.names))
         matters = min(
-            SHARE_OF_EVIDENCE * evidence(chosen),
+            SHARE_OF_EVIDENCE * evidence(self._places(subset)),
             SHARE_OF_NOISE * self.criterion.size / 2,
         )
-        while free := [j for j in chosen if self.names[j] not in self.keep]:
-            rest = best(evidence, (tuple(i for i in chosen if i != j) for j in free))
-            if evidence(chosen) - evidence(rest) > max(chance, matters):
-                break
-            chosen = rest
-        return self._named(chosen)
+        return self._backward(evidence, subset, max(chance, matters))
 
     def judge(self, candidates: list[Subset]) -> np.ndarray:
         """The value of each candidate, per row. The shorter wins a near-tie."""
@@ -122,6 +123,12 @@ class Columns:
         order = np.argsort(-overlap, kind="stable")
         near = self._named(order[overlap[order] > STAND_IN_OVERLAP].tolist())
         return [name for name in near if name not in taken]
+
+    def _backward(self, score: Score, subset: Subset, bar: float) -> Subset:
+        kept = self._places(self.keep)
+        free = tuple(sorted({*self._places(subset)} - {*kept}))
+        left = backward(lambda places: score(kept + places), free, bar)
+        return self.ranked(self.keep + self._named(left))
 
     def _places(self, names: Sequence[str]) -> tuple[int, ...]:
         return tuple(self.names.index(name) for name in names if name in self.names)

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.linalg import lapack
 
 from p2plib.conditional.basis import Basis
-from p2plib.conditional.model import find_pairs, fit_reference
+from p2plib.conditional.model import MIN_NOISE, find_pairs, fit_reference
 from p2plib.conditional.moments import Products
 from p2plib.conditional.sample import Sample
 
@@ -34,7 +34,7 @@ class Criterion:
         pairs = find_pairs(bases, products.add(bases), sample)
         moments = products.add(list(pairs.values()))
         reference, noise = fit_reference(moments, sample)
-        self.pairs, self.size = list(pairs), sample.size
+        self.pairs, self.size, self._noise = list(pairs), sample.size, noise
         terms = np.array([*((j, j) for j in range(len(bases))), *pairs])
         self._first, self._second = terms[moments.owners].T.copy()
 
@@ -71,12 +71,22 @@ class Criterion:
         return self.gain(subset) - cost - clashes * self.size
 
     def evidence(self, subset: Sequence[int]) -> float:
-        """The logarithm of the Bayes factor for the subset against no columns."""
+        """The logarithm of the Bayes factor for the subset against no columns.
+
+        The noise is taken as unknown, since a wide reference model understates it.
+        """
         if not subset:
             return 0.0
-        _, root, cross, fit = self._fit(subset)
-        explained = np.vdot(fit, cross) - self._luck.take(subset).sum()
-        return float(explained / 2 - cross.shape[1] * np.log(root.diagonal()).sum())
+        inside, root, cross, fit = self._fit(subset)
+        explained = (fit * cross).sum(axis=0) - self._luck.take(
+            subset
+        ).sum() / fit.shape[1]
+        left = 1 - (1 - MIN_NOISE) * explained * self._noise / self.size
+        price = np.log(root.diagonal()).sum()
+        # A pair was picked from all possible pairs, and starts at those odds.
+        n_pairs = np.count_nonzero(self._first[inside] != self._second[inside])
+        odds = n_pairs * np.log(len(self._costs) ** 2 / 2)
+        return float(np.sum(-self.size / 2 * np.log(left) - price) - odds)
 
     def _fit(self, subset: Sequence[int]) -> tuple[np.ndarray, ...]:
         chosen = np.zeros(len(self._costs), dtype=bool)

@@ -12,7 +12,7 @@ from p2plib.conditional.sample import Sample
 TYPICAL_EFFECT = 0.1
 PRIOR_WEIGHT = 2
 REFITS = 4
-# Bins and curves blur a column a little, so a closer fit than this is not believed.
+# Bins and curves blur a column a little, so this much noise is always assumed.
 MIN_NOISE = 0.02
 
 MAX_PAIRS = 20

@@ -51,6 +51,16 @@ def forward(score: Score, items: Sequence[int], size: int) -> Subset:
     return chosen
 
 
+def backward(score: Score, chosen: Subset, bar: float) -> Subset:
+    """Drop the least useful item, until each adds more than `bar` to the others."""
+    while chosen:
+        rest = best(score, combinations(chosen, len(chosen) - 1))
+        if score(chosen) - score(rest) > bar:
+            break
+        chosen = rest
+    return chosen
+
+
 def swap(score: Score, items: Sequence[int], chosen: Subset) -> Subset:
     """Replace each item in turn by the best for its place, until none changes."""
     settled = 0

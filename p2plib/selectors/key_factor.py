@@ -13,7 +13,7 @@ from p2plib.errors import InputError, require_columns
 from p2plib.selectors.base import TableSelector
 from p2plib.stages import run_stages
 
-LONGEST_SHORT_LIST = 15
+LONGEST_SHORT_LIST = 12
 MAX_CLASSES = 100
 
 
@@ -27,7 +27,7 @@ class KeyFactorSelector(TableSelector):
     Parameters
     ----------
     n_features_to_select : int or None
-        How many columns to choose. None chooses up to 15 that pass a test of
+        How many columns to choose. None chooses up to 12 that pass a test of
         significance, and perhaps none. A number is always met: near-copies, and
         then constants and identifiers, fill the list if nothing else is left.
     keep : sequence of str
@@ -98,7 +98,7 @@ class KeyFactorSelector(TableSelector):
         columns = Columns(table, rows, sample, keep)
         if size is None:
             self.stages_ = run_stages(
-                lambda: columns.search(LONGEST_SHORT_LIST + len(keep)),
+                lambda: columns.prune(columns.search(LONGEST_SHORT_LIST + len(keep))),
                 columns.screen,
                 columns.judge,
                 keep=keep,
