@@ -32,8 +32,8 @@ def describe_factors(
     scorecard: Scorecard, selection: Sample, test: Sample, random_state: int
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """A row for each factor, and a row for each bin of each factor."""
+    part = selection.at_most(MAX_EFFECT_ROWS, random_state)
     if scorecard.kind != test.kind:  # the effect on a rating is a change in its mean
-        part = selection.at_most(MAX_EFFECT_ROWS, random_state)
         scorecard = Scorecard.fit(part.X, part.y, test.kind)
     is_share = test.kind == "binary"
     fitted = test.at_most(MAX_EFFECT_ROWS, random_state)
@@ -42,15 +42,17 @@ def describe_factors(
     for name, term in scorecard.terms.items():
         bins = report_bins(selection.X[name], len(test))
         labels = bin_labels(bins, pd.concat([selection.X[name], test.X[name]]))
-        places = bins.assign(selection.X[name])
-        own_points = scorecard.points(name, selection.X)[:, 0]
+        places = bins.assign(part.X[name])
+        own_points = scorecard.points(name, part.X)[:, 0]
         means = pd.Series(own_points).groupby(places).mean()[_large_bins(places)]
         two_values = not term.levels and len(term.values) <= 2
         shape, lowest, highest = _shape(
             means.round(10), len(labels) - 1, not (term.levels or two_values)
         )
 
-        table = bin_table(places, bins.assign(test.X[name]), test.y, is_share)
+        table = bin_table(
+            bins.assign(selection.X[name]), bins.assign(test.X[name]), test.y, is_share
+        )
         others = {key: value for key, value in points.items() if key != name}
         groups = bins.assign(fitted.X[name])
         rows[name] = {
