@@ -1,6 +1,7 @@
 """Every constant of the swarm: our defaults, and the paper's settings."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from numbers import Real
 
@@ -110,45 +111,41 @@ class Settings:
         require_count("wanted_neighbours", self.wanted_neighbours, least=0)
         if self.iterations is not None:
             require_count("iterations", self.iterations, least=0)
-        for (wanted, allows), names in _LIMITS.items():
-            for name in names:
-                if not allows(value := getattr(self, name)):
-                    raise InputError(f"{name} is {value!r}. Give {wanted}.")
+        self._require("a finite number", _within, "initial_luciferin", "centre")
+        chances = "decay", "competition", "explosion", "wander"
+        self._require("a number from 0 to 1", lambda x: _within(x, 0, 1), *chances)
+        sizes = "gain", "radius_rate", "step", "inertia_noise", "steepness"
+        sizes_of_ours = "guidance", "spark_guidance", "curiosity"
+        self._require("0 or more", lambda x: _within(x, 0), *sizes, *sizes_of_ours)
+        self._require("a number above 0", _positive, "shrinkage", "patience")
+        radii = "initial_radius", "max_radius"
+        self._require(
+            "None or a number above 0", lambda x: x is None or _positive(x), *radii
+        )
+        pairs = "inertia_range", "spark_limits"
+        self._require("a pair with 0 <= lower <= upper", _ordered_pair, *pairs)
+
+    def _require(
+        self, wanted: str, allows: Callable[[object], bool], *names: str
+    ) -> None:
+        for name in names:
+            if not allows(value := getattr(self, name)):
+                raise InputError(f"{name} is {value!r}. Give {wanted}.")
 
 
-def _finite(value: object, least: float = -math.inf, most: float = math.inf) -> bool:
-    return (
-        isinstance(value, Real)
-        and math.isfinite(value)
-        and least <= float(value) <= most
-    )
+def _within(x: object, least: float = -math.inf, most: float = math.inf) -> bool:
+    return isinstance(x, Real) and math.isfinite(x) and least <= float(x) <= most
 
 
-def _positive(value: object) -> bool:
-    return isinstance(value, Real) and float(value) > 0
+def _positive(x: object) -> bool:
+    return isinstance(x, Real) and float(x) > 0
 
 
-def _limits(pair: object) -> bool:
+def _ordered_pair(pair: object) -> bool:
     if not (isinstance(pair, tuple | list) and len(pair) == 2):
         return False
-    return _finite(pair[0], 0) and _finite(pair[1], pair[0])
+    return _within(pair[0], 0) and _within(pair[1], pair[0])
 
-
-_LIMITS = {
-    ("a finite number", _finite): ["initial_luciferin", "centre"],
-    ("a number from 0 to 1", lambda value: _finite(value, 0, 1)): [
-        *("decay", "competition", "explosion", "wander")
-    ],
-    ("a finite number of at least 0", lambda value: _finite(value, 0)): [
-        *("gain", "radius_rate", "step", "inertia_noise", "steepness"),
-        *("guidance", "spark_guidance", "curiosity"),
-    ],
-    ("a number above 0", _positive): ["shrinkage", "patience"],
-    ("a number above 0, or None", lambda value: value is None or _positive(value)): [
-        *("initial_radius", "max_radius")
-    ],
-    ("a pair with 0 <= lower <= upper", _limits): ["inertia_range", "spark_limits"],
-}
 
 DEFAULTS = Settings()
 
