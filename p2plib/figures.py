@@ -70,7 +70,7 @@ def slider(
     from IPython.display import display_html  # only a notebook has IPython
 
     values = list(values)
-    frames = []
+    frames: list[Markup] = []
     for value in values:
         figure = Figure(dpi=80)
         draw(figure, value)
