@@ -63,10 +63,15 @@ def sort_with_order(x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     order |= np.arange(len(x))
     values.sort()
     order &= last_bits
-    ascending = x.take(order)
-    if (ascending[1:] < ascending[:-1]).any():  # values that differ only in those bits
-        order = order.take(np.argsort(ascending, kind="stable"))
-        ascending = x.take(order)
+    ascending = x.take(order, mode="clip")  # "clip" has the cheapest check of bounds
+    if (ascending[1:] < ascending[:-1]).any():
+        # Values that differ only in those bits came out in row order. Sort just them.
+        first_bits = (ascending + SMALLEST_FLOAT).view(np.int64)
+        first_bits &= ~last_bits
+        like_next = np.append(first_bits[1:] == first_bits[:-1], False)
+        close = np.flatnonzero(like_next | np.roll(like_next, 1))
+        mended = close[np.argsort(ascending[close], kind="stable")]
+        ascending[close], order[close] = ascending[mended], order[mended]
     return ascending, order
 
 

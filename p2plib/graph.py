@@ -206,6 +206,6 @@ def cui_scores(X: ArrayLike, y: ArrayLike, *, discrete: bool) -> np.ndarray:
     for place, x in enumerate(columns):
         ascending, order = sort_with_order(rescale(*finite_columns(x)))
         if ascending[-1] > 0:
-            walks = _sorted_walk(ascending), target.take(order)
+            walks = _sorted_walk(ascending), target.take(order, mode="clip")
             scores[place] = math.exp(-_divergence(*walks, target_entropy))
     return scores

@@ -19,6 +19,7 @@ SHAPES = {
     "two values": lambda rng, n: rng.permutation(n) % 3 == 0,
     "big offset": lambda rng, n: 1e15 + rng.permutation(n),
     "last bits": lambda rng, n: np.append(1 + rng.permutation(n - 1) * 2e-16, 0),
+    "close groups": lambda rng, n: rng.permutation(n) // 3 + rng.random(n) * 1e-11,
 }
 shapes = pytest.mark.parametrize("shape", SHAPES.values(), ids=SHAPES)
 
