@@ -12,7 +12,9 @@ from p2plib.encode import MAX_NUMBERED_CLASSES, TargetKind, is_text
 from p2plib.errors import InputError
 from p2plib.reading.words import (
     CANCELLED,
+    FLAG_NAME,
     FLAGS,
+    GOOD_NAME,
     RUNNING,
     STATUS_NAME,
     rating_places,
@@ -104,7 +106,7 @@ def read_outcome(
         )
 
     few = len(counts) <= MAX_NUMBERED_CLASSES
-    coded = few and STATUS_NAME.search(str(values.name))
+    coded = few and _are_codes(set(counts.index), str(values.name))
     if len(counts) > 2 and not coded and not any(named.values()):
         if not is_text(filled):
             classes = few and not (filled % 1).any()
@@ -146,6 +148,13 @@ def read_outcome(
     return Outcome(y, usable, "binary", excluded, tuple(notes), *sides)
 
 
+def _are_codes(values: set[Any], name: str) -> bool:
+    """Whether a few values stand for states, or for a flag and 'not known'."""
+    flag_and_code = len(values) == 3 and {0, 1} < values
+    no_scale = FLAG_NAME.search(name) or not values & {-1, 2}
+    return bool(STATUS_NAME.search(name) or (flag_and_code and no_scale))
+
+
 def _meanings(
     counts: pd.Series, named: dict[str, list[Any]], title: str, name: str
 ) -> tuple[pd.Series, list[str]]:
@@ -163,7 +172,7 @@ def _meanings(
         meanings[meanings.isin(["bad", "good"])] = UNNAMED
     elif not n_lists and keys.isin(FLAGS).all():
         yes, no = "bad", "good"
-        if status_meaning(name.removeprefix("is").removeprefix("loan")) == "good":
+        if GOOD_NAME.fullmatch(name):
             yes, no = no, yes
         meanings = keys.map(FLAGS).map({True: yes, False: no})
         caution = "If it is the other way round, say so with --bad."

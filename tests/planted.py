@@ -103,6 +103,9 @@ HONEST = {
     "Debt whose ratio to an amount has AUC 0.80": lambda y, a, b, rng: [
         a * np.exp(-score(y, rng, 0.8) / 300)
     ],
+    "Count of arrears, odds times 4 with each": lambda y, a, b, rng: [
+        rng.poisson(np.where(y, 1.2, 0.3))
+    ],
     "Amount with no ties": lambda y, a, b, rng: [rng.lognormal(10, 1, len(y))],
 }
 

@@ -1,8 +1,10 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import expit
 from scipy.stats import binomtest, norm
 from sklearn.metrics import roc_auc_score
+from threadpoolctl import threadpool_limits
 
 from p2plib import read_loans
 from p2plib.audit import audit_columns, columns, protected_attributes
@@ -96,6 +98,52 @@ def test_slopes_and_many_small_levels_are_not_cliffs(n_rows, rng):
         assert leaks_alone(X, bad)[0] == {}
 
 
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_steep_tail_stays_but_a_code_at_its_end_goes(sign, rng):
+    n = 20_000
+    tails = {
+        "arrears": 0.9 * (rng.random(n) < 0.1) * rng.geometric(0.3, n),
+        "searches": 2.0 * rng.poisson(0.3, n),
+        "heavy score": 0.5 * rng.lognormal(0, 1, n),
+    }
+    for name, x in tails.items():
+        bad = (rng.random(n) < expit(x - 3.5)).astype(int)
+        coded = np.where(flag(bad, rng, 0.3, 0.001), -1, x)
+        X = sign * pd.DataFrame({name: x, "coded": coded})
+        assert list(leaks_alone(X, bad)[0]) == ["coded"]
+
+
+def test_trees_bar_nothing_when_separate_causes_decide_the_outcome(rng):
+    causes = pd.DataFrame(rng.normal(size=(N, 4)))
+    audit = audit_columns(causes, causes.sum(axis=1) + rng.normal(0, 0.3, N) > 1)
+    assert not audit.set_aside and audit.notes
+
+
+def test_a_close_verdict_on_a_pair_is_noted_on_the_column_that_stays(rng):
+    y, shared = rng.integers(0, 2, N), rng.normal(100, 10, N)
+    a, b = (shared + side * y + rng.normal(0, 0.3, N) for side in (1, -1))
+    audit = audit_columns(pd.DataFrame({"a": a, "b": b}), y)
+    [barred], [noted] = audit.set_aside, audit.notes
+    assert f"We set {barred} aside" in audit.notes[noted]
+
+
+def test_a_decision_made_from_the_columns_is_not_called_plain_leakage(rng):
+    y = rng.integers(0, 2, 500)
+    X = pd.DataFrame({j: flag(y, rng, 0.9, 0.1) for j in range(9)})
+    reasons = audit_columns(X, y).set_aside
+    assert set(kinds(reasons).values()) == {"Leak, or grounds for a decision"}
+
+
+def test_threads_do_not_change_the_audit(loans, rng):
+    X, _ = plant(*loans, LEAKS["Ratio to an amount"], ["loan_amount", "income"], rng)
+    X = X.assign(a=score(loans[1], rng, 0.85), b=score(loans[1], rng, 0.85))
+    audits = [audit_columns(X, loans[1])]  # Loads the libraries that we limit below.
+    for n_threads in (1, 2):
+        with threadpool_limits(n_threads):
+            audits.append(audit_columns(X, loans[1]))
+    assert audits[0].set_aside and audits[0] == audits[1] == audits[2]
+
+
 def test_evidence_agrees_with_scikit_learn_and_scipy(rng):
     bad = rng.integers(0, 2, N)
     late = flag(bad, rng, 0.4, 0.1)
@@ -122,6 +170,8 @@ def test_structure(loans, rng):
         counter=np.arange(N),
         tens=10 * rng.permutation(2 * N)[:N],
         account=rng.integers(10**8, 10**9, N),
+        ListingNumber=rng.choice(10**6, N, replace=False),
+        inquiry_number=rng.geometric(0.05, N),
         member_id=rng.integers(0, 500, N),
         code=[f"L{number:x}" for number in range(N)],
         story=[f"I need {number} to mend my roof" for number in rng.integers(0, 99, N)],
@@ -135,7 +185,8 @@ def test_structure(loans, rng):
         **dict.fromkeys(["empty", "nearly_empty"], "Empty"),
         "constant": "Constant",
         **dict.fromkeys(
-            ["counter", "tens", "account", "member_id", "code"], "Identifier"
+            ["counter", "tens", "account", "ListingNumber", "member_id", "code"],
+            "Identifier",
         ),
         "story": "Free text",
         **dict.fromkeys(["twin", "percent", "job_code"], "Duplicate"),
@@ -181,7 +232,12 @@ def test_dates(loans, rng):
         "last_paid": "Leak",
         "vintage": "Date",
     }
-    assert list(reasons(loans, **dated)) == ["applied", "last_paid", "joined"]
+    assert list(reasons(loans, **dated)) == [
+        "applied",
+        "last_paid",
+        "joined",
+        "vintage",
+    ]
 
 
 def test_dictionaries_ignore_case_and_punctuation():

@@ -56,6 +56,7 @@ def test_rows_left_out_are_counted_and_explained():
 
 def test_a_flag_follows_the_name_of_its_column():
     assert sides([1, 0], "is_repaid") == [0, 1]
+    assert sides([1, 0], "Fully_Paid_Flag") == sides([1, 0], "paid_back") == [0, 1]
     assert sides([1, 0], "not.fully.paid") == [1, 0]
 
 
@@ -92,6 +93,8 @@ def test_named_values(values, named, expected):
         ([1, 2], {}, "--bad"),
         (["G", "B"], {}, "--bad"),
         ([0, 1, 2], {"name": "loan_status"}, "--bad"),
+        ([0, 1, -1], {"name": "default"}, "--bad"),
+        ([0.0, 1.0, -999.0], {}, "--bad"),
         (["A", "B", "C", "D"], {"name": "status"}, "--bad"),
         (STATUS, {"bad": ["Charged Of"]}, "Did you mean 'Charged Off'"),
         (STATUS, {"bad": ["Default"]}, "no value 'Default'"),

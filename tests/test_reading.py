@@ -2,6 +2,7 @@ import bz2
 import gzip
 import json
 import lzma
+import re
 import zipfile
 
 import numpy as np
@@ -11,7 +12,7 @@ from pandas.testing import assert_frame_equal
 
 from p2plib import read_loans
 from p2plib.errors import InputError
-from p2plib.reading import delimited, limits, text, type_columns
+from p2plib.reading import column, delimited, limits, text, type_columns
 from tests.benchmarks.export import write_export
 
 HEADER = "id,amount,rate,issued,home,状态"
@@ -76,6 +77,9 @@ SAVED_AS = {
     "footer": CLEAN + "\nTotal amount funded in policy code 1: 36,200,000\n",
     "padded footer": CLEAN + "Exported on,2013-01-01,,,,\n",
     "totals": CLEAN + "Total,36200,29.85,,,\n",
+    "counted totals": CLEAN + "Total (3 loans),36200,29.85,,,\n",
+    "chinese totals": CLEAN + "合计\N{FULLWIDTH COLON},36200,29.85,,,\n",
+    "averages": CLEAN + "Average,18100,9.95,,,\n",
     "repeated header": CLEAN.replace("坏\n", f"坏\n{HEADER}\n"),
     "separator ends all": CLEAN.replace("\n", ",\n"),
     "separator ends rows": HEADER + "\n" + ",\n".join([*ROWS, ""]),
@@ -117,7 +121,7 @@ def test_zip_needs_one_table(tmp_path):
 @pytest.mark.parametrize("encoding, line", [("gbk", 2), ("utf-16", 1), ("cp1252", 3)])
 def test_other_encodings_are_asked_for(read, encoding, line):
     content = "a,b\n1,Bonn\n2,Köln\n" if encoding == "cp1252" else CLEAN
-    with pytest.raises(InputError, match=f"Line {line} .*--encoding"):
+    with pytest.raises(InputError, match=f"Line {line} .*--encoding {encoding}"):
         read(content.encode(encoding))
     assert_frame_equal(read(content.encode(encoding), encoding=encoding), read(content))
 
@@ -173,6 +177,8 @@ def test_notes_give_each_skipped_line_and_changed_column(read):
     [
         (CLEAN + "114,,,,,\n", (4, 6)),
         ("job,a,b\nnurse,1,2\nTotal Fitness,3,\n", (2, 3)),
+        ("use,a,b,c,d,e\nnew car,1,2,3,4,5\nnew car,1,,,,\n", (2, 6)),
+        ("credit,a\nAverage,1\nPoor,2\nAverage,3\n", (3, 2)),
         ("# of loans,a,b\n1,2,3\n", (1, 3)),
         (",a,b\n0,x,y\n1,z,w\n", (2, 3)),
         ("0,1,2,y\n.5,.6,.7,1\n", (1, 4)),
@@ -204,6 +210,26 @@ def test_loans_that_look_odd_are_kept(read, content, shape):
 def test_refusals_name_the_place_and_the_remedy(read, content, message):
     with pytest.raises(InputError, match=message):
         read(content)
+
+
+def test_a_spreadsheet_may_drop_empty_cells_from_the_ends_of_lines(read):
+    rows = ["1,x,5,,", '2,"y\nz",6,7,', "3,x,7,8,9", "4,y,8,,", "", "5,x,9,1,2"]
+    whole = "\n".join(["n,a,b,c,d,e", *(row and f"0,{row}" for row in rows), ""])
+    trimmed = re.sub(",+\n", "\n", whole)
+    table = read(trimmed)
+    assert_frame_equal(table, read(whole))
+    assert "3 lines, from line 2 on" in notes(table) and "line (7)" in notes(table)
+    with pytest.raises(InputError, match="Line 9 has 2 cell"):
+        read(trimmed + "6,broken\nword,1,2,3,4\n")
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_short_cut_for_plain_numbers_changes_nothing(seed, monkeypatch):
+    numerals = ["1.234", "0.125", "7", "-3", "+2.5", "1e3", "1.5E2", ".5", "5.", "inf"]
+    values = np.random.default_rng(seed).choice(numerals, 3).tolist()
+    quick = typed(values, decimal=",")
+    monkeypatch.setattr(column, "read_plain_numbers", lambda texts: None)
+    assert quick.equals(typed(values, decimal=","))
 
 
 def test_options_settle_doubts(read):
@@ -314,7 +340,7 @@ def test_text_survives(values):
 
 def test_words_among_many_numbers():
     numbers = list(map(str, range(100)))
-    assert typed(numbers + ["withheld"] * 50).isna().sum() == 50
+    assert typed(numbers + ["withheld", "not asked"] * 25).isna().sum() == 50
     with pytest.raises(InputError, match="row 101, has 'twelve'"):
         typed([*numbers, "twelve"])
     with pytest.raises(InputError, match="'€5', in another unit"):

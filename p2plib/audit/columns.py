@@ -94,6 +94,9 @@ def audit_columns(
         if reason:
             unusable[name] = reason
     candidates = [name for name in X if name not in leaks and name not in unusable]
+    dated = sorted((n for n in unusable if unusable[n].startswith("Date")), key=str)
+    if issued is None and dated:
+        issued = sample[sample[dated].count().idxmax()]
     if issued is not None:
         unusable |= calendars(sample[candidates], issued)
     kept_first = sorted(candidates, key=lambda name: name not in keep)

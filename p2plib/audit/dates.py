@@ -34,7 +34,10 @@ def date_reason(column: pd.Series, issued: pd.Series | None) -> str | None:
     # Issue dates are often rounded down to the month.
     late = np.mean(lag > MONTH)
     if late > LATE_SHARE:
-        return f"Leak: {late:.0%} of its dates are over a month after the issue date."
+        return (
+            f"Leak: {late:.0%} of its dates are over a month after the issue date. It "
+            "records a later event, or a schedule that only dates the loan."
+        )
     if np.median(lag) > -APPLICATION_DAYS:
         return (
             f"Date: it is typically {abs(np.median(lag)):.0f} days from the issue "
@@ -44,9 +47,10 @@ def date_reason(column: pd.Series, issued: pd.Series | None) -> str | None:
 
 
 def calendars(sample: pd.DataFrame, issued: pd.Series) -> dict[Hashable, str]:
-    """The issue date in disguise: a vintage, a quarter, a running number."""
+    """The loan's date in disguise: a vintage, a quarter, a running number."""
+    date = "the issue date" if issued.name is None else issued.name
     return {
-        name: f"Date: it explains {share:.0%} of the variation in the issue date."
+        name: f"Date: it explains {share:.0%} of the variation in {date}."
         for name, share in explained_shares(sample, to_numbers(issued)).items()
         if share >= RESTATES
     }

@@ -19,6 +19,7 @@ TAILS = np.array([0.002, 0.005, 0.01, 0.02])
 QUANTILES = np.concatenate([TAILS, np.arange(1, 20) / 20, 1 - TAILS])
 COMMON_SHARE, MAX_BINS = 0.02, 60
 NEIGHBOUR_ROWS, NEIGHBOUR_SHARES = 100, np.array([0.05, 0.1])
+EDGE_ROWS, EDGE_SHARE, SURE_STEP = 20, 0.2, 2.5
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ class Evidence:
     cliff_low: float
     beyond_cliff: np.ndarray  # the rows on its smaller side
     smooth: bool  # whether the cliff could be a steep slope, cut by our bins
+    ramp: bool  # whether the values next to the cliff climb up to it
 
     @property
     def too_strong(self) -> bool:
@@ -39,6 +41,10 @@ class Evidence:
     def has_cliff(self, height: float = LEAK_CLIFF) -> bool:
         height *= SLOPE_ALLOWANCE if self.smooth else 1
         return self.cliff >= height and self.cliff_low >= height / 2
+
+    @property
+    def too_steep(self) -> bool:
+        return self.has_cliff() and not self.ramp
 
 
 def weigh(column: pd.Series, bad: np.ndarray) -> Evidence:
@@ -56,7 +62,33 @@ def weigh(column: pd.Series, bad: np.ndarray) -> Evidence:
     beyond = beyond if beyond.mean() <= 0.5 else ~beyond
     lumps = (_is_lump(column[side]) for side in (beyond, ~beyond))
     smooth = cliff_low > 1 and not is_text(column) and not any(lumps)
-    return Evidence(auc, auc_low(auc, bad), cliff, cliff_low, beyond, smooth)
+    ramp = cliff_low >= LEAK_CLIFF / 2 and _is_ramp(column, bad, beyond)
+    return Evidence(auc, auc_low(auc, bad), cliff, cliff_low, beyond, smooth, ramp)
+
+
+def _is_ramp(column: pd.Series, bad: np.ndarray, beyond: np.ndarray) -> bool:
+    """Whether the cliff cuts off a tail of numbers, with no jump right at its edge.
+
+    The far end of an honest count or a heavy tail is also nearly all bad. But it is
+    reached through values of middling risk, and a leak is not.
+    """
+    x = to_numbers(column)
+    known = ~np.isnan(x)
+    if is_text(column) or known[beyond].mean() <= 0.5 or not known[~beyond].any():
+        return False
+    x = x if np.nanmedian(x[beyond]) > np.nanmedian(x[~beyond]) else -x
+    edge = np.nanmin(x[beyond])
+    tail, rest = x >= edge, x < edge
+    if not rest.any() or beyond[tail].mean() < 0.5:
+        return False
+    n_rows = max(EDGE_ROWS, int(EDGE_SHARE * tail.sum()))
+    outcome = bad if bad[tail].mean() > bad[rest].mean() else 1 - bad
+    inner = outcome[tail & (x <= np.sort(x[tail])[:n_rows][-1])]
+    outer = outcome[rest & (x >= np.sort(x[rest])[-n_rows:][0])]
+    hits = np.array([inner.sum(), (1 - outer).sum()])
+    misses = np.array([len(inner), len(outer)]) - hits
+    step, step_low = _odds(hits, misses).prod(), _odds_low(hits, misses).prod()
+    return bool(step < LEAK_CLIFF or step_low < SURE_STEP)
 
 
 def _is_lump(values: pd.Series) -> bool:

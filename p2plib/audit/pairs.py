@@ -15,6 +15,7 @@ from p2plib.audit.structure import MIN_ROWS
 N_PARTNERS, MIN_CORRELATION = 3, 0.3
 SYNERGY = 1.1  # how far a pair must beat two independent factors of equal strength
 CLEAR_AUC_GAP, CLEARLY_FINER, CLEAR_CORRELATION_GAP = 0.05, 1.25, 0.05
+CLEAR_MAJORITY = 1.0
 TREND = "{} less its trend in {}"
 DECIMALS = 9  # hides rounding noise, so that equal ratios are equal
 
@@ -26,6 +27,7 @@ class Suspect(NamedTuple):
     auc: float
     column: Hashable
     partner: Hashable
+    clear: bool  # whether the witnesses agree on which of the two is guilty
     evidence: str
 
 
@@ -49,7 +51,7 @@ def leaks_in_pairs(
     numbers = numbers.loc[:, ~numbers.fillna(0).isin([0, 1]).all()]
     ranks = numbers.rank(pct=True).fillna(0.5).to_numpy()
     names = numbers.columns
-    closeness = pd.DataFrame(np.abs(_correlations(ranks)), names, names)
+    closeness = pd.DataFrame(np.abs(correlations(ranks)), names, names)
     leaks: Reasons = {}
     notes: Reasons = {}
     partners = set()
@@ -58,6 +60,11 @@ def leaks_in_pairs(
         if worst.decisive:
             leaks[worst.column] = f"Leak: {worst.evidence}."
             partners.add(worst.partner)
+            if not worst.clear:
+                notes[worst.partner] = (
+                    f"We set {worst.column} aside because {worst.evidence}, but the "
+                    f"leak could be this column instead. {CHECK}"
+                )
         else:
             notes[worst.column] = f"Unusually strong: {worst.evidence}. {CHECK}"
         closeness = closeness.drop(index=[worst.column], columns=[worst.column])
@@ -74,20 +81,21 @@ def _suspects(
         evidence = weigh(contrast, bad)
         strong = evidence.auc_low > DOUBTFUL_AUC
         strong = strong and surprising(evidence.auc, auc_a, auc_b)
-        if not strong and not evidence.has_cliff():
+        if not strong and not evidence.too_steep:
             continue
-        guilty = _blame(a, b, contrast, bad, auc_a - auc_b) > 0
-        column, partner = (a, b) if guilty else (b, a)
+        votes = _blame(a, b, contrast, bad, auc_a - auc_b)
+        column, partner = (a, b) if votes > 0 else (b, a)
         finding = f"predicts the outcome with AUC {evidence.auc:.2f}"
-        if evidence.has_cliff() and evidence.auc < LEAK_AUC:
+        if evidence.too_steep and evidence.auc < LEAK_AUC:
             finding = describe_cliff(contrast, bad, evidence)
-        decisive = evidence.has_cliff() or evidence.auc >= LEAK_AUC
+        decisive = evidence.too_steep or evidence.auc >= LEAK_AUC
         decided = decided or decisive
         yield Suspect(
             decisive=decisive,
             auc=evidence.auc,
             column=column.name,
             partner=partner.name,
+            clear=abs(votes) >= CLEAR_MAJORITY,
             evidence=f"{form.format(a.name, b.name)} {finding}",
         )
 
@@ -134,7 +142,7 @@ def _blame(
     """
     ranks = pd.concat([contrast, a, b], axis=1).rank(pct=True)
     within = (ranks - ranks.groupby(bad).transform("mean")).fillna(0)
-    _, with_a, with_b = np.abs(_correlations(within.to_numpy())[0])
+    _, with_a, with_b = np.abs(correlations(within.to_numpy())[0])
     witnesses = np.array(
         [
             auc_gap / CLEAR_AUC_GAP,
@@ -151,7 +159,7 @@ def standardise(matrix: np.ndarray) -> np.ndarray:
     return (matrix - matrix.mean(axis=0)) / np.where(spread > 0, spread, 1)
 
 
-def _correlations(matrix: np.ndarray) -> np.ndarray:
+def correlations(matrix: np.ndarray) -> np.ndarray:
     """Unlike `np.corrcoef`, this gives 0 for a constant column."""
     scores = standardise(matrix)
     return scores.T @ scores / len(scores)

@@ -18,8 +18,8 @@ RESTATES, LABEL_RESTATES, NEARLY_RESTATES = 0.95, 0.85, 0.8
 CHECK = "Check that it is known when the loan is issued."
 MANY_LEAKS = 8
 DECISION = (
-    "So many columns do this that the outcome may be a decision based on them, such "
-    "as funding. If so, keep those that were known beforehand."
+    "So many columns do this that the target may not be default but a decision based "
+    "on them, such as funding. If so, name those known beforehand with --keep."
 )
 
 
@@ -33,25 +33,29 @@ def leaks_alone(sample: pd.DataFrame, bad: np.ndarray) -> tuple[Reasons, Reasons
         steep = evidence.has_cliff(DOUBTFUL_CLIFF)
         if evidence.too_strong:
             leaks[name] = f"Leak: {strength}, beyond any honest credit score."
-        elif evidence.has_cliff() or (steep and _is_charge(column, bad)):
+        elif evidence.too_steep or (steep and _is_charge(column, bad, evidence)):
             leaks[name] = f"Leak: it {describe_cliff(column, bad, evidence)}."
         elif steep:
             notes[name] = f"It {describe_cliff(column, bad, evidence)}. {CHECK}"
         elif evidence.auc >= DOUBTFUL_AUC:
             notes[name] = f"Unusually strong: {strength}. {CHECK}"
     if len(leaks) >= max(MANY_LEAKS, sample.shape[1] / 3):
-        leaks = {name: f"{reason} {DECISION}" for name, reason in leaks.items()}
+        for name, reason in leaks.items():
+            evidence_given = reason.removeprefix("Leak")
+            leaks[name] = f"Leak, or grounds for a decision{evidence_given} {DECISION}"
     return leaks, notes
 
 
-def _is_charge(column: pd.Series, bad: np.ndarray) -> bool:
-    """Whether this looks like money that only a few loans ever owe."""
+def _is_charge(column: pd.Series, bad: np.ndarray, evidence: Evidence) -> bool:
+    """Whether this is money that few loans ever owe, and owing any is the cliff."""
     if is_text(column):
         return False
     amounts = to_numbers(column)
     with_pennies = np.unique(amounts[amounts % 1 > 0])
     zeros = np.mean(np.nan_to_num(amounts[bad == 0]) == 0)
-    return bool(zeros >= CHARGE_ZEROS and len(with_pennies) >= MIN_ROWS)
+    if zeros < CHARGE_ZEROS or len(with_pennies) < MIN_ROWS:
+        return False
+    return bool(evidence.beyond_cliff[np.abs(amounts) > 0].mean() > 0.5)
 
 
 def describe_cliff(column: pd.Series, bad: np.ndarray, evidence: Evidence) -> str:

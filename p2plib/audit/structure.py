@@ -15,6 +15,7 @@ MANY_VALUES, MANY_ONE_OFFS = 50, 1000
 NEARLY_NONE, NEARLY_ALL = 0.01, 0.9
 SENTENCE_WORDS, SENTENCE_CHARACTERS = 6, 60
 ID_WORDS = {"id", "uuid", "guid", "key", "编号", "序号"}
+NUMBER_WORDS = {"number", "no", "nr"}  # these also end the names of counts
 SERIAL_NEIGHBOURS = 10  # to each tie; values that are free to tie have about two
 LONG_NUMBER = 1e6
 AMOUNT_SKEW = 3  # the largest amount is over three times the median
@@ -52,7 +53,9 @@ def identifier_reason(column: pd.Series) -> str | None:
     values = counts.index.to_numpy(dtype=float)
     if not np.isfinite(values).all() or (values % 1).any():
         return None
-    if len(counts) > MANY_VALUES and ID_WORDS.intersection(words(column.name)[-1:]):
+    distinct = len(counts) >= NEARLY_ALL * len(present)
+    endings = ID_WORDS | NUMBER_WORDS if distinct else ID_WORDS
+    if len(counts) > MANY_VALUES and endings.intersection(words(column.name)[-1:]):
         return f"Identifier: it is named as one, and has {variety}."
 
     values = np.sort(values)
@@ -63,8 +66,8 @@ def identifier_reason(column: pd.Series) -> str | None:
         return f"Identifier: it runs like a serial number, with {variety}."
     unskewed = values[-1] < AMOUNT_SKEW * np.median(values)
     long = np.median(values) >= LONG_NUMBER
-    distinct = ties <= NEARLY_NONE * len(values) and len(values) > MANY_VALUES
-    if long and unskewed and distinct:
+    tie_free = ties <= NEARLY_NONE * len(values) and len(values) > MANY_VALUES
+    if long and unskewed and tie_free:
         return f"Identifier: it holds long whole numbers, with {variety}."
     return None
 

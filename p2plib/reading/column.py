@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from p2plib.errors import InputError
 from p2plib.reading.cells import Cells, contains, fold, is_among, matches, quoted
 from p2plib.reading.dates import DATE_NAME, read_dates, read_numbered_dates
-from p2plib.reading.numbers import read_numbers
+from p2plib.reading.numbers import read_numbers, read_plain_numbers
 from p2plib.reading.readings import Readings
 
 GAPS = {
@@ -30,8 +30,9 @@ SAMPLE_VALUES = 100
 MAX_LEVELS = 20
 MAX_SHARE_OF_SLIPS = 0.1
 # A word that stands this often among numbers is the exporter's word for a gap.
-MIN_GAP_WORD_ROWS = 10
+MIN_GAP_WORD_ROWS, MAX_GAP_WORDS = 10, 3
 MAX_EXACT_DIGITS = 15
+CODE = rf"0\d+|\d{{{MAX_EXACT_DIGITS + 1},}}"
 MIN_IDENTIFIERS = 100
 
 REMEDIES = {
@@ -70,8 +71,10 @@ class Column:
             return
         self.present = in_labels & ~is_among(lower, GAPS_AMONG_NUMBERS)
         if self.present.any():
-            self.is_flag = bool(is_among(lower, ["true", "false"])[self.present].all())
             self.readings = self._as_numbers() or self._try(read_dates)
+            self.is_flag = not self.readings and bool(
+                is_among(lower, ["true", "false"])[self.present].all()
+            )
         if not self.readings and not self.is_flag:
             self.present, self.is_text = in_labels, True
 
@@ -83,11 +86,11 @@ class Column:
     def _as_numbers(self) -> Readings | None:
         texts = self.texts
         whole = texts.filter(pc.ascii_is_decimal(texts))
-        codes = whole.filter(matches(whole, rf"0\d+|\d{{{MAX_EXACT_DIGITS + 1},}}"))
-        if len(codes) and len(whole) > len(texts) / 2:
-            self.remarks.append(f"is kept as text, to preserve {quoted(codes[:1])}")
+        if len(whole) > len(texts) / 2 and (is_code := matches(whole, CODE)).any():
+            code = quoted([whole[int(is_code.argmax())]])
+            self.remarks.append(f"is kept as text, to preserve {code}")
             return None
-        readings = self._try(read_numbers)
+        readings = read_plain_numbers(texts) or self._try(read_numbers)
         if readings and DATE_NAME.search(str(self.name)):
             return read_numbered_dates(self.texts, readings.under(".")) or readings
         if not readings or len(readings.units) < 2:
@@ -118,7 +121,7 @@ class Column:
         has_digit = contains(strays, r"\d")
         is_quantity = understood.sum() > MAX_LEVELS
         is_gap_word = ~has_digit & (counts[places] >= MIN_GAP_WORD_ROWS)
-        if is_quantity and is_gap_word.all() and len(strays) == 1:
+        if is_quantity and is_gap_word.all() and len(strays) <= MAX_GAP_WORDS:
             self.present[np.flatnonzero(self.present)[places]] = False
             return read(self.texts)
         is_quantity |= understood.sum() > max(2, counts.sum() / 2)

@@ -29,6 +29,9 @@ SEPARATORS = ",;\t|"
 HEAD_BYTES = 2**20
 MAX_SHARE_OF_NULS = 0.1
 NEARLY_AS_EVEN = 0.8
+MIN_TRIMMED_RECORDS = 3
+
+Records = dict[int, pyarrow.csv.InvalidRow]
 
 
 def read_delimited(path: Path, encoding: str) -> Grid:
@@ -53,34 +56,75 @@ def read_delimited(path: Path, encoding: str) -> Grid:
         text.put(b"".join(iter(text.read, b"")).replace(spaced, tight))
     if not text.queue:
         text.put(b"\n")
-    parsed, odd_records = _parse(text, separator, len(header))
+    grid = _read_rows(text, header, separator, first_line=n_above + 1)
+    for number, line in enumerate(head[:n_titles], 1):
+        grid.skipped[number] = line.strip(f"{separator} \r\n")
+    return grid
+
+
+def _read_rows(
+    text: Blocks, header: list[str], separator: str, first_line: int
+) -> Grid:
+    n_columns = len(header)
+    parsed, odd = _parse(text, separator, n_columns)
+    n_records = len(parsed[0]) + len(odd)
+    places = np.delete(np.arange(n_records), list(odd))
+    if short := _trimmed_records(odd, separator, n_columns):
+        padded = (
+            odd.pop(place).text + separator * n_gaps + "\n"
+            for place, n_gaps in short.items()
+        )
+        more, _ = _parse(io.BytesIO("".join(padded).encode()), separator, n_columns)
+        order = np.argsort(np.append(places, list(short)))
+        places = np.delete(np.arange(n_records), list(odd))
+        for number, cells in enumerate(more):
+            chunks = parsed[number].chunks + cells.chunks
+            parsed[number] = pa.chunked_array(chunks).take(order)
     columns = [Cells.from_arrow(parsed.pop(0)) for _ in header]
     pa.default_memory_pool().release_unused()
 
     # A record is taller than one line if a quoted cell has line breaks.
-    heights = np.ones(len(columns[0].codes) + len(odd_records), dtype=int)
-    regular = np.delete(np.arange(len(heights)), list(odd_records))
+    heights = np.ones(n_records, dtype=int)
     tall = [column for column in columns if contains(column.values, "\n").any()]
     for column in tall:
         breaks = np.array(pc.count_substring(column.values, "\n"))
-        heights[regular] += breaks[column.codes]
-    lines = n_above + 1 + np.cumsum(heights) - heights
+        heights[places] += breaks[column.codes]
+    lines = first_line + np.cumsum(heights) - heights
     for column in tall:
-        _require_closed_quotes(column, lines[regular], separator, len(header))
+        _require_closed_quotes(column, lines[places], separator, n_columns)
 
-    skipped = {
-        n: line.strip(f"{separator} \r\n") for n, line in enumerate(head[:n_titles], 1)
-    }
-    for place, record in odd_records.items():
-        row = _split(record, separator)
-        if "\n" in record or not is_remark(row, len(header)):
+    grid = Grid(header, columns, lines[places], {}, separator)
+    if short:
+        grid.notes.append(
+            f"{len(short):,} lines, from line {lines[min(short)]:,} on, have fewer "
+            "cells than the header. Their last cells are read as gaps."
+        )
+    for place, record in odd.items():
+        row = _split(record.text, separator)
+        if "\n" in record.text or not is_remark(row, n_columns):
             raise InputError(
                 f"Line {lines[place]:,} has {len(row)} cell(s), but the header has "
-                f"{len(header)}: {quoted([record])}. Look there for a stray "
+                f"{n_columns}: {quoted([record.text])}. Look there for a stray "
                 f"{separator!r}, an unclosed quote or a line cut short."
             )
-        skipped[int(lines[place])] = record.strip() if filled(row) else ""
-    return Grid(header, columns, lines[regular], skipped, separator)
+        grid.skipped[int(lines[place])] = record.text.strip() if filled(row) else ""
+    return grid
+
+
+def _trimmed_records(odd: Records, separator: str, n_columns: int) -> dict[int, int]:
+    """How many empty cells a spreadsheet has dropped from the end of each record.
+
+    An exporter does that by habit, so one or two short records are damage. So is a
+    record of half the width or less: a line break in a cell always leaves one.
+    """
+    short = {
+        place: n_columns - record.actual_columns
+        for place, record in odd.items()
+        if (n_columns + 1) / 2 < record.actual_columns < n_columns
+        and record.text.count('"') % 2 == 0
+        and not is_remark(_split(record.text, separator), n_columns)
+    }
+    return short if len(short) >= MIN_TRIMMED_RECORDS else {}
 
 
 def _head(text: bytes) -> list[str]:
@@ -131,13 +175,13 @@ def _fit_header(header: list[str], body: list[list[str]]) -> list[str]:
 
 
 def _parse(
-    text: Blocks, separator: str, n_columns: int
-) -> tuple[list[pa.ChunkedArray], dict[int, str]]:
+    text: io.IOBase, separator: str, n_columns: int
+) -> tuple[list[pa.ChunkedArray], Records]:
     """The columns, and by their place the records that have another width."""
     odd_records = {}
 
     def set_aside(row: pyarrow.csv.InvalidRow) -> str:
-        odd_records[row.number - 1] = row.text
+        odd_records[row.number - 1] = row
         return "skip"
 
     names = list(map(str, range(n_columns)))

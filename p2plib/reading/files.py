@@ -81,10 +81,9 @@ def read_loans(
         if path.suffix.lower() in PARQUET:
             table = type_columns(_read_parquet(path), **asdict(spelling))
         elif path.suffix.lower() in WORKBOOKS:
-            table = _type_grid(*read_workbook(path, sheet), spelling)
+            table = _type_grid(read_workbook(path, sheet), spelling)
         else:
-            grid = read_delimited(path, encoding or "utf-8")
-            table = _type_grid(grid, [], spelling)
+            table = _type_grid(read_delimited(path, encoding or "utf-8"), spelling)
     except DAMAGE as error:
         cause = str(error).partition("\n")[0]
         raise InputError(
@@ -110,12 +109,12 @@ def _read_parquet(path: Path) -> pd.DataFrame:
     return table.astype(dict.fromkeys(table.select_dtypes("category"), object))
 
 
-def _type_grid(grid: Grid, notes: list[str], spelling: Spelling) -> pd.DataFrame:
+def _type_grid(grid: Grid, spelling: Spelling) -> pd.DataFrame:
     keep_loans(grid)
     cells, renamings = name_columns(grid)
     require_columns(spelling.text, cells)
     # Those who write decimal commas do not separate their columns with commas.
     default_decimal = "." if grid.separator in (",", None) else None
     typed, changes = type_cells(cells, spelling, grid.lines, default_decimal)
-    notes = [*notes, *skipped_notes(grid.skipped), *renamings, *changes]
+    notes = [*grid.notes, *skipped_notes(grid.skipped), *renamings, *changes]
     return record(pd.DataFrame(typed, copy=False), notes)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import takewhile
 
 import numpy as np
@@ -19,7 +19,12 @@ MAX_LINES_LISTED = 10
 
 NUMBER = re.compile(r"[-+$€£]?\d[\d.,]*%?")
 LETTER = re.compile(r"[^\W\d_]")
-TOTAL = r"(?i:((grand |sub-?)?totals?|sum(me)?|gesamt|合计|总计|小计)[ :]*)"
+TOTAL = (
+    "(?i:((grand |sub-?)?totals?|(gesamt)?summe|sum|gesamt|合计|总计|小计)"
+    "[ :\N{FULLWIDTH COLON}]*([(].*[)])?)"
+)
+# These can also be levels, so they mark a summary only at the foot of the table.
+AVERAGE = "(?i:(average|mean|median|count|durchschnitt|平均值?)[ :]*)"
 UNIT_OR_RULE = re.compile(rf"[-=]+|[(\[].*[)\]]|{UNIT}", re.IGNORECASE)
 
 
@@ -32,6 +37,7 @@ class Grid:
     lines: np.ndarray
     skipped: dict[int, str]
     separator: str | None = None
+    notes: list[str] = field(default_factory=list)
 
     def row(self, place: int) -> list[str]:
         """One row's cells."""
@@ -40,7 +46,7 @@ class Grid:
 
 def filled(row: Sequence[str]) -> list[str]:
     """The cells that are not blank."""
-    return [cell.strip() for cell in row if cell.strip()]
+    return list(filter(None, map(str.strip, row)))
 
 
 def find_header(rows: Sequence[Sequence[str]]) -> int:
@@ -120,8 +126,14 @@ def keep_loans(grid: Grid) -> None:
     for place in np.flatnonzero(keep)[:1]:
         if all(map(UNIT_OR_RULE.fullmatch, filled(grid.row(place)))):
             skip([place])
-    foot = np.flatnonzero(keep)[::-1][:FOOT_ROWS]
-    skip(takewhile(lambda place: is_remark(grid.row(place), n_columns), foot))
+
+    def is_footer(place: int) -> bool:
+        row = grid.row(place)
+        if row[0] and first.counts[first.codes[place]] > 1:
+            return False
+        return is_remark(row, n_columns) or bool(re.fullmatch(AVERAGE, row[0]))
+
+    skip(takewhile(is_footer, np.flatnonzero(keep)[::-1][:FOOT_ROWS]))
 
     if not keep.all():
         grid.lines = grid.lines[keep]

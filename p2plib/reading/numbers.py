@@ -38,6 +38,21 @@ WRITTEN_WITH = {
 }
 
 
+def read_plain_numbers(texts: pa.Array) -> Readings | None:
+    """A short cut for the usual column: bare numerals with only one meaning."""
+    try:
+        to_floats(texts[:1])  # Arrow is slow to fail on a whole column of words.
+        numbers = to_floats(texts)
+    except pa.ArrowInvalid:
+        return None
+    point = np.array(pc.find_substring(texts, "."))
+    decimals = (np.array(pc.binary_length(texts)) - point - 1)[point >= 0]
+    if np.isnan(numbers).any() or (len(decimals) and (decimals == 3).all()):
+        return None
+    values = np.array([numbers, np.where(point >= 0, np.nan, numbers)])
+    return Readings("numbers", (".", ","), values, np.zeros(len(texts), bool))
+
+
 def read_numbers(texts: pa.Array) -> Readings:
     """Read each text with a decimal point and with a decimal comma."""
     values = np.full((2, len(texts)), np.nan)

@@ -115,9 +115,9 @@ def read_utf8(path: Path, encoding: str) -> tuple[Blocks, int]:
         if isinstance(error, UnicodeDecodeError):
             line += error.object[: error.start].decode(encoding, "replace").count("\n")
         raise InputError(
-            f"Line {line:,} is not {encoding} text. Name the file's encoding with "
-            "--encoding (encoding= in Python): cp1252 for Western Windows, gbk for "
-            "Chinese Windows, utf-16 for Excel's Unicode Text. A workbook or an "
-            "archive needs its ending (.xlsx, .zip, .gz)."
+            f"Line {line:,} is not {encoding} text. Give --encoding cp1252 for Western "
+            "Windows, --encoding gbk for Chinese Windows or --encoding utf-16 for "
+            "Excel's Unicode Text (encoding= in Python). A workbook or an archive "
+            "needs its ending (.xlsx, .zip, .gz)."
         ) from None
     return text, n_lines

@@ -26,6 +26,12 @@ RATING_SCALE = (
 NOTCHES = ("+", "", "-", *"123456789")
 # Under such a name, 1, 2, 3 or A, B, C are codes for states and have no order.
 STATUS_NAME = re.compile("status|outcome|(?<![a-z])state$|状态", re.IGNORECASE)
+# Under such a name, a third number beside 0 and 1 is a code too.
+FLAG_NAME = re.compile("default|bad|good|paid|flag|违约", re.IGNORECASE)
+# Under such a name, 1 means a good loan.
+GOOD_NAME = re.compile(
+    f"(is|was)?(loan)?({STATUS_WORDS['good']}|paidback|creditworthy)(flag|ind)?"
+)
 
 
 def word_key(value: Any) -> str:

@@ -21,7 +21,7 @@ WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 LAST_CELL = re.compile(rb'dimension ref="\w+:([A-Z]+)(\d+)"')
 
 
-def read_workbook(path: Path, sheet: str | None) -> tuple[Grid, list[str]]:
+def read_workbook(path: Path, sheet: str | None) -> Grid:
     """Read the sheet named, or else the one that is clearly the table of loans."""
     if zipfile.is_zipfile(path):
         _require_modest_size(path)
@@ -53,7 +53,7 @@ def read_workbook(path: Path, sheet: str | None) -> tuple[Grid, list[str]]:
     columns = [_column([row[place] for row in body]) for place in range(len(head[0]))]
     skipped = {p + 1: " ".join(filled(row)) for p, row in enumerate(head[:n_titles])}
     lines = n_titles + 2 + np.arange(len(body))
-    return Grid(head[n_titles], columns, lines, skipped), notes
+    return Grid(head[n_titles], columns, lines, skipped, notes=notes)
 
 
 def _is_rival(sheet: CalamineSheet, largest: CalamineSheet) -> bool:
