@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
 from p2plib.errors import InputError
@@ -21,13 +22,14 @@ class Grid:
     """
 
     def __init__(self, X: ArrayLike, finest: int, base: int = 2) -> None:
-        if base < 2 or base**finest > MAX_CELLS:
+        self.finest, self.base = finest, int(base)
+        n_cells = self.base**finest
+        if base < 2 or base % 1 or n_cells > MAX_CELLS:
             raise InputError(
-                f"Cannot cut an axis into {base}**{finest} cells. Use a base of at "
-                "least 2, and levels that give at most 2**52 cells."
+                f"Cannot cut an axis into {base}**{finest} cells. Use a whole base of "
+                "at least 2, and levels that give at most 2**52 cells."
             )
-        self.finest, self.base = finest, base
-        self.cells = [_cells(column, base**finest) for column in _as_matrix(X).T]
+        self.cells = [_cells(column, n_cells) for column in _as_matrix(X).T]
         self._spread: dict[tuple[int, int], np.ndarray] = {}
 
     def counts(
@@ -124,7 +126,7 @@ def _cells(column: np.ndarray, n_cells: int) -> np.ndarray:
 
 def _renumber(keys: np.ndarray) -> tuple[np.ndarray, int]:
     """Number the distinct keys from 0, which leaves room for more columns."""
-    distinct, numbers = np.unique(keys, return_inverse=True)
+    numbers, distinct = pd.factorize(keys)
     return numbers.astype(np.uint64), len(distinct)
 
 

@@ -141,7 +141,7 @@ class Network:
 class ELMClassifier(ClassifierMixin, BaseEstimator):
     """An extreme learning machine for two or more classes.
 
-    It takes arrays, or DataFrames with text and gaps, and scales them itself.
+    It takes arrays or DataFrames, with text and gaps, and scales them itself.
     Its working memory does not grow with the number of rows.
 
     Parameters
@@ -150,7 +150,8 @@ class ELMClassifier(ClassifierMixin, BaseEstimator):
         The number of sigmoid nodes.
     alpha : float, optional
         The ridge penalty. None chooses it by generalised cross-validation, and 0
-        gives the pseudo-inverse of the published method.
+        gives the pseudo-inverse of the published method. Use 0 to fit a handful
+        of rows exactly: they are too few for cross-validation.
     random_state : int
         The seed of the hidden layer.
 
@@ -180,6 +181,8 @@ class ELMClassifier(ClassifierMixin, BaseEstimator):
         """Draw the hidden layer and solve for the output weights."""
         self._check_parameters()
         table = self._read(X, reset=True)
+        if isinstance(y, pd.Series):
+            y = y.infer_objects().to_numpy()  # keeps nullable labels as they are
         y = column_or_1d(y, warn=True)
         check_consistent_length(table, y)
         encode_target(pd.Series(y))  # refuses gaps and a single class
@@ -216,7 +219,8 @@ class ELMClassifier(ClassifierMixin, BaseEstimator):
 
     def _read(self, X: Any, reset: bool) -> pd.DataFrame:
         if not isinstance(X, pd.DataFrame) or X.empty:
-            X = pd.DataFrame(check_array(X, ensure_all_finite=False), copy=False)
+            array = check_array(X, dtype=None, ensure_all_finite=False)
+            X = pd.DataFrame(array, copy=False)
         validate_data(self, X, skip_check_array=True, reset=reset)
         names = getattr(self, "feature_names_in_", range(X.shape[1]))
         return X.set_axis(names, axis=1).infer_objects()
@@ -229,4 +233,5 @@ class ELMClassifier(ClassifierMixin, BaseEstimator):
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
+        tags.input_tags.string = True
         return tags

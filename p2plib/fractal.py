@@ -72,17 +72,27 @@ def generalized_dimensions(
     q : float or sequence of float
         The orders. Zero, one, fractions and negative numbers are all allowed.
     levels : sequence of int, optional
-        The grids. Level l has `base**l` cells an axis. None asks `choose_levels`.
+        Every grid to use, such as `range(1, 6)`; `(1, 5)` is only two grids.
+        Level l has `base**l` cells an axis. None asks `choose_levels`.
     base : int
         How many parts a cell is cut into, along each axis, at the next level.
+
+    Returns
+    -------
+    ndarray or float
+        A dimension for each order, or one number if `q` is one number. Too few
+        rows for the grids pull it towards 0: see `fit_scaling(...).saturated`.
 
     Examples
     --------
     >>> t = np.linspace(0, 1, 1024)
     >>> generalized_dimensions(np.c_[t, 1 - t], q=[0, 1, 2], levels=range(1, 6))
     array([1., 1., 1.])
+    >>> print(f"{generalized_dimensions(t, q=2):.2f}")
+    1.00
     """
-    return fit_scaling(X, q, levels, base=base).dimensions
+    dimensions = fit_scaling(X, q, levels, base=base).dimensions
+    return dimensions if np.ndim(q) else dimensions[0]
 
 
 def fit_scaling(
@@ -121,14 +131,21 @@ def choose_levels(X: ArrayLike, *, base: int = 2) -> list[int]:
     [1, 2, 3, 4, 5]
     """
     grid = Grid(X, int(FINEST_LEVEL / np.log2(max(base, 2))), base)
-    entropies = [0.0]
+    order = np.array([2.0])
+    entropies, ceiling = [0.0], None
     for level in range(1, grid.finest + 1):
         [counts] = grid.counts([level])
         if level > 1 and _share_alone(counts) > MAX_ALONE:
             break
-        entropies.append(_entropies(counts, np.array([2.0]))[0])
-    steps = np.diff(entropies).round(10)
-    steep = np.flatnonzero(steps >= FLAT_STEP * steps.max())
+        entropies.append(_entropies(counts, order)[0])
+        steps = np.diff(entropies).round(10)
+        flat = FLAT_STEP * steps.max()
+        if steps[-1] < flat:
+            # Repeated rows are never alone. Stop once no steep step can remain.
+            ceiling = ceiling or _entropies(grid.counts([grid.finest])[0], order)[0]
+            if ceiling - entropies[-1] < flat:
+                break
+    steep = np.flatnonzero(steps >= flat)
     levels = list(range(steep[0], steep[-1] + 2))
     return levels[1:] if levels[0] == 0 and len(levels) > 3 else levels
 
@@ -171,6 +188,8 @@ class FractalObjective:
         *,
         norm: float = 2,
     ) -> None:
+        if not (isinstance(norm, int | float | np.number) and norm >= 1):
+            raise InputError(f"norm is {norm!r}. Give a number from 1 up, such as 2.")
         self._levels = _check_levels(choose_levels(X) if levels is None else levels)
         self._grid = Grid(X, self._levels[-1])
         self._norm = norm
@@ -193,7 +212,7 @@ class FractalObjective:
 
 def _check_levels(levels: Sequence[int]) -> list[int]:
     distinct = np.unique(levels)
-    if len(distinct) < 2 or distinct[0] < 0 or (distinct % 1).any():
+    if not _finite(distinct, 2) or distinct[0] < 0 or (distinct % 1).any():
         raise InputError(
             f"Cannot fit a slope over levels={levels!r}. Give at least two different "
             "whole numbers from 0 up, such as range(1, 6)."
@@ -201,12 +220,17 @@ def _check_levels(levels: Sequence[int]) -> list[int]:
     return distinct.astype(int).tolist()
 
 
+def _finite(values: np.ndarray, at_least: int) -> bool:
+    numbers = values.dtype.kind in "iuf" and len(values) >= at_least
+    return numbers and bool(np.isfinite(values).all())
+
+
 def _fit(
     counts: list[np.ndarray], q: ArrayLike, levels: list[int], base: int
 ) -> ScalingFit:
-    orders = np.ravel(q).astype(float)
-    if not (orders.size and np.isfinite(orders).all()):
+    if not _finite(np.ravel(q), 1):
         raise InputError(f"Cannot use the orders q={q!r}. Give finite numbers.")
+    orders = np.ravel(q).astype(float)
     entropies = np.array([_entropies(each, orders) for each in counts])
     dimensions = _slope_weights(levels, base) @ entropies
     explained = dimensions**2 * np.var(levels) * np.log(base) ** 2

@@ -96,3 +96,18 @@ def test_memory_stays_far_below_the_hidden_matrix(monkeypatch):
 def test_bad_options_are_named(problem, option):
     with pytest.raises(InputError, match=next(iter(option))):
         ELMClassifier(**option).fit(*problem[:2])
+
+
+def test_an_array_may_hold_text_and_gaps():
+    table = pd.DataFrame({"home": ["own", "rent", None] * 20, "rate": range(60)})
+    y = table["home"].isna()
+    from_array = ELMClassifier().fit(table.to_numpy(), y)
+    expected = ELMClassifier().fit(table, y).predict_proba(table)
+    assert_allclose(from_array.predict_proba(table.to_numpy()), expected)
+
+
+@pytest.mark.parametrize("dtype", ["boolean", object])
+def test_true_and_false_come_back_as_they_went_in(dtype):
+    X = np.arange(40)[:, None]
+    y = pd.Series(X[:, 0] > 19, dtype=dtype)
+    assert ELMClassifier().fit(X, y).predict(X).dtype == bool

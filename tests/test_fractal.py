@@ -42,7 +42,7 @@ def test_binomial_measure_has_its_known_spectrum():
 @pytest.mark.parametrize("q", [-500, -2, 0.5, 1 + 1e-5, 500])
 def test_binomial_measure_at_awkward_orders(q):
     known = np.logaddexp(q * np.log(0.25), q * np.log(0.75)) / (1 - q) / np.log(2)
-    assert_allclose(generalized_dimensions(binomial_measure(), q, [2, 5]), [known])
+    assert_allclose(generalized_dimensions(binomial_measure(), q, [2, 5]), known)
 
 
 def test_sierpinski_triangle_with_given_and_chosen_levels():
@@ -133,12 +133,34 @@ def test_objective_is_the_distance_between_spectra(norm):
         ([1, 2], {"levels": [-1, 2]}, "from 0"),
         ([1, 2], {"levels": [1, 60]}, "cells"),
         ([1, 2], {"q": np.nan}, "orders"),
+        ([1, 2], {"q": "two"}, "orders"),
+        ([1, 2], {"levels": [1, np.inf]}, "whole numbers"),
         ([1, 2], {"base": 1}, "base"),
+        ([1, 2], {"base": 2.5}, "whole base"),
     ],
 )
 def test_bad_input_names_its_cause(X, options, cause):
     with pytest.raises(InputError, match=cause):
         generalized_dimensions(X, **options)
+
+
+def test_one_order_gives_one_number():
+    line = np.arange(81)
+    found = generalized_dimensions(line, 2, (1, 2), base=np.int64(3))
+    assert isinstance(found, float) and found == pytest.approx(1)
+    assert generalized_dimensions(line, [2]).shape == (1,)
+
+
+def test_levels_go_on_past_a_flat_stretch():
+    # Two tight clusters: the entropy is flat from level 1 until they are resolved.
+    cluster = np.arange(16)
+    assert choose_levels(np.repeat([*cluster, *(1008 + cluster)], 5))[-1] == 10
+
+
+@pytest.mark.parametrize("norm", [0, "l2"])
+def test_selector_refuses_a_norm_that_is_no_distance(norm):
+    with pytest.raises(InputError, match="norm"):
+        FractalSelector(norm=norm).fit(np.eye(10))
 
 
 @parametrize_with_checks([FractalSelector()])

@@ -22,8 +22,9 @@ class FractalSelector(TableSelector):
     """Xia's first stage: FCBGSO in search of the table's multifractal dimension.
 
     It removes redundant columns. It never looks at the target, so it cannot tell
-    a risk factor from noise: `KeyFactorSelector` does that. A label counts as its
-    place in sorted order, and a gap as the median. Constants are never chosen.
+    a risk factor from noise or an identifier: `KeyFactorSelector` does that. A label
+    counts as its place in sorted order, and a gap as the median. Constants are
+    never chosen.
 
     Parameters
     ----------
