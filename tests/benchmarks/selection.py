@@ -8,10 +8,13 @@ from functools import cache
 from time import process_time
 
 import numpy as np
+from sklearn.feature_selection import SequentialFeatureSelector
 
 from p2plib import KeyFactorSelector
+from tests.benchmarks import selection_peers as peers
 from tests.benchmarks.measure import markdown_table, verdict
 from tests.benchmarks.selection_runs import judged, peer_choice
+from tests.benchmarks.selection_search import search_table
 from tests.benchmarks.selection_tables import TABLES, split
 
 SIZES = (3, 5, 8)
@@ -38,8 +41,11 @@ of other tables.
 
 The peers get text as out-of-fold default rates, and medians for gaps and clipped tails
 where they need them. Information value is optbinning's, on the raw columns. We tuned
-`KeyFactorSelector` on the development tables and on seven public tables of credit,
-churn and insurance. We first ran it on the held-out tables after fixing its design."""
+`KeyFactorSelector` on the development tables and on seven other public tables, of
+credit, churn and insurance. A peer beat it on several of those seven, so do not expect
+it to win on every table. We first ran it on the held-out tables after fixing its
+design. Renrendai's credit score and verification flags give its target away. We saw
+that only in that run, and then removed them for every method."""
 
 
 @cache
@@ -76,6 +82,8 @@ def resampled_means(by_split, rng):
 
 
 def with_interval(replicates, digits=1):
+    if np.ptp(replicates) == 0:
+        return f"{replicates[0]:.{digits}f}"
     low, high = np.quantile(replicates[1:], [0.025, 0.975])
     return f"{replicates[0]:.{digits}f} ({low:.{digits}f} to {high:.{digits}f})"
 
@@ -124,15 +132,29 @@ def summary_row(regret):
     }
 
 
+def check_the_traced_path():
+    X, _, y, _ = split("Club 2007-14, small", 0)
+    numbers = peers.filled(X, y)
+    theirs = SequentialFeatureSelector(
+        peers.booster(), n_features_to_select=3, scoring="roc_auc", cv=3
+    )
+    assert set(theirs.fit(numbers, y).get_feature_names_out()) == set(
+        peers.sequential(X, y, 3)
+    )
+
+
 def sequential_table(tables):
+    check_the_traced_path()
     rng = np.random.default_rng(0)
     gaps, times, rows = [], [], []
     for name in tables:
-        scores = aucs([OURS, "sequential"], name, SEQUENTIAL_SPLITS).mean(axis=2)
+        small = TABLES[name].train_rows <= COSTLY_MAX_ROWS
+        n_splits = SEQUENTIAL_SPLITS if small else 1
+        scores = aucs([OURS, "sequential"], name, n_splits).mean(axis=2)
         gaps.append(resampled_means(scores[:, 0] - scores[:, 1], rng))
         seconds = [
             (our_choice(name, seed, 8)[1], peer_choice("sequential", name, seed, 8)[1])
-            for seed in range(SEQUENTIAL_SPLITS)
+            for seed in range(n_splits)
         ]
         times.append(np.mean(seconds, axis=0))
     gaps.append(np.mean(gaps, axis=0))
@@ -177,13 +199,16 @@ def run():
         "The regret of each method by table, averaged over 3, 5 and 8 factors:",
         by_table,
         "Against forward `SequentialFeatureSelector` with boosting (25 trees of depth "
-        f"3, three folds), on the tables of up to {COSTLY_MAX_ROWS:,} rows and "
-        f"{SEQUENTIAL_SPLITS} splits each. Its path is traced once to 8 factors, and "
-        "the times are for 8.",
-        sequential_table(small),
+        f"3, three folds), on {SEQUENTIAL_SPLITS} splits a table, or one above "
+        f"{COSTLY_MAX_ROWS:,} rows. AUCs are means over 3, 5 and 8 factors, from one "
+        "traced path. Times are for 8.",
+        sequential_table(tables),
         "The AUC and the number of columns when each method chooses that number, on "
         "one split, so small differences mean little. Boruta (30 rounds, tentative "
         "columns kept) and RFECV use forests of 50 trees of depth 5.",
         own_size_table(small),
+        "Three searches for 8 factors under the selector's own criterion, on two "
+        "splits of each table:",
+        search_table(tables),
     ]
     return "\n\n".join(parts)

@@ -65,9 +65,10 @@ def club_late():
 
 
 def renrendai():
-    """The target is funding. `pastsuccess` seems to count the loan itself."""
+    """The target is funding. The score and the checks seem to follow approval."""
     loans = read_outside("renrendai.csv", na_values="--").dropna(subset="status")
-    return loans.drop(columns=["code", "pastsuccess"]), loans["status"]
+    later = loans.filter(regex="pastsuccess|creditscore|creditreport|certificate")
+    return loans.drop(columns=["code", *later]), loans["status"]
 
 
 def platforms():
@@ -97,7 +98,7 @@ TABLES = {
     "Club raw export": Table(club_wide, 850, 8),
     "Club 2018": Table(club_2018, 20_000, 3),
     "Club 2007-14, large": Table(club_2014, 200_000, 2, bundled=True),
-    "Renrendai": Table(renrendai, 5_000, 8, held_out=True),
+    "Renrendai funding": Table(renrendai, 5_000, 8, held_out=True),
     "Club 2018 arrears": Table(club_late, 6_500, 8, held_out=True),
     "Platforms": Table(platforms, 340, 8, held_out=True),
 }
