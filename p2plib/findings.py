@@ -3,6 +3,7 @@
 import json
 from collections.abc import Hashable
 from dataclasses import asdict, dataclass
+from textwrap import TextWrapper
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,9 @@ from p2plib.wording import MEASURE_NAMES, Wording, number
 JSON_FORMAT = 1
 JSON_DIGITS = 8
 NAMES_SHOWN = 6
+_WRAPPER = TextWrapper(
+    84, subsequent_indent="     ", break_long_words=False, break_on_hyphens=False
+)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -190,7 +194,8 @@ class Findings:
             names, rest = list(self.set_aside), len(self.set_aside) - NAMES_SHOWN
             more = f" and {rest} more" if rest > 0 else ""
             lines.append(f"Set aside: {', '.join(names[:NAMES_SHOWN])}{more}")
-        lines += [f"Caution: {caution}" for caution in self.cautions]
+        for caution in self.cautions:
+            lines += _WRAPPER.wrap(f"Caution: {printable(caution)}")
         return "\n".join(map(printable, lines))
 
 
