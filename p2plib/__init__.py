@@ -6,7 +6,7 @@ from typing import Any
 # Names load on first use, so that `p2plib --help` does not wait for scikit-learn.
 _HOMES = {
     "read_loans": "reading",
-    "find_key_factors": "study",
+    "find_key_factors": "api",
     "KeyFactorSelector": "selectors.key_factor",
     "GraphSelector": "selectors.graph",
     "FractalSelector": "selectors.fractal",

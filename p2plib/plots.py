@@ -10,9 +10,9 @@ from matplotlib.ticker import MaxNLocator
 
 from p2plib.errors import require_columns
 from p2plib.figures import BLUE, GREY, ORANGE, RED
-from p2plib.findings import Findings
+from p2plib.study.findings import Findings
+from p2plib.study.wording import MEASURE_NAMES
 from p2plib.validation.performance import ALL_COLUMNS, GRADE_ALONE
-from p2plib.wording import MEASURE_NAMES
 
 LONGEST_LABEL = 26
 

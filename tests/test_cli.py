@@ -11,7 +11,7 @@ import pytest
 
 from p2plib.cli import build_parser, main
 from p2plib.datasets import simulate_loans
-from p2plib.terminal import progress
+from p2plib.study.terminal import progress
 
 
 @pytest.fixture

@@ -9,10 +9,10 @@ from sklearn import metrics
 from statsmodels.stats.outliers_influence import variance_inflation_factor
 from statsmodels.stats.proportion import proportion_confint
 
+from p2plib.study.provenance import row_hashes
 from p2plib.validation import measures
 from p2plib.validation.effects import describe_factors
 from p2plib.validation.profile import bin_table
-from p2plib.validation.provenance import row_hashes
 from p2plib.validation.sample import Sample
 from p2plib.validation.scorecard import Scorecard
 from p2plib.validation.split import (

@@ -8,11 +8,12 @@ import matplotlib.style
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from matplotlib.figure import Figure
 
-from p2plib import plots, wording
+from p2plib import plots
 from p2plib.figures import STYLE, data_address
-from p2plib.findings import Findings
-from p2plib.methods import FLAWS
-from p2plib.terminal import printable
+from p2plib.study import wording
+from p2plib.study.findings import Findings
+from p2plib.study.methods import FLAWS
+from p2plib.study.terminal import printable
 from p2plib.validation.performance import KEY_FACTORS
 
 WIDTH, HEIGHT, HEIGHT_OF_A_BIN, HEIGHT_OF_AN_AXIS = 4.8, 3.3, 0.25, 0.65  # inches

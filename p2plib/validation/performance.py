@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from p2plib.binning import Bins
-from p2plib.options import named_like
 from p2plib.validation.challenger import boosted_predictions
 from p2plib.validation.measures import MEASURES, mean_interval
 from p2plib.validation.sample import Sample
@@ -20,11 +19,6 @@ NO_FACTORS = "no factors"
 
 MAX_CURVE_POINTS = 12
 ROWS_PER_CALIBRATION_GROUP = 100
-# Names for a platform's own grade, the likeliest first.
-GRADE_NAMES = (
-    "(loan|credit|risk)?grade|prosperratingalpha|(credit|risk)?rating|信用等级|信用评级",
-    "subgrade|prosperrating.*",
-)
 
 
 @dataclass(frozen=True)
@@ -59,12 +53,6 @@ def assess(
         performance_curve(scorecard, fitting, test),
         calibration_table(ours, test),
     )
-
-
-def find_grade(names: list[str]) -> str | None:
-    """The column whose name says that it is the platform's grade."""
-    found = [name for pattern in GRADE_NAMES for name in named_like(pattern, names)]
-    return found[0] if found else None
 
 
 def scorecard_predictions(

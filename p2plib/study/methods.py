@@ -7,10 +7,10 @@ import pandas as pd
 
 from p2plib.elm_judge import REPEATS
 from p2plib.errors import InputError
-from p2plib.options import Options
 from p2plib.selectors.graph import GraphSelector
 from p2plib.selectors.key_factor import KeyFactorSelector
 from p2plib.stages import Stages
+from p2plib.study.options import Options
 from p2plib.validation.sample import Sample
 from p2plib.validation.stability import resampled_choices
 from p2plib.xia import xia2019

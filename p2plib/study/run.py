@@ -1,119 +1,28 @@
 """The whole study: outcome, split, audit, selection, and then the evidence."""
 
-from collections.abc import Callable, Hashable, Iterable
-from dataclasses import replace
-from typing import Any
+from collections.abc import Callable
 
 import pandas as pd
 
-from p2plib import cautions, methods
 from p2plib.audit import audit_columns, protected_attributes
-from p2plib.decisions import decide_columns, judged_candidates
-from p2plib.errors import InputError
-from p2plib.options import Options, column_names
-from p2plib.report import Report
-from p2plib.terminal import progress
+from p2plib.study import cautions, methods
+from p2plib.study.decisions import decide_columns, judged_candidates
+from p2plib.study.findings import Findings
+from p2plib.study.loans import Loans
+from p2plib.study.options import Options, find_grade
+from p2plib.study.provenance import provenance
+from p2plib.study.wording import Wording
 from p2plib.validation.effects import describe_factors
-from p2plib.validation.loans import Loans, column_labels
-from p2plib.validation.performance import assess, find_grade
-from p2plib.validation.provenance import provenance
+from p2plib.validation.performance import assess
 from p2plib.validation.stability import share_choosing
-from p2plib.wording import Wording
 
 MAX_FITTING_ROWS = 60_000
 
-Columns = Hashable | Iterable[Hashable]
 
-
-def find_key_factors(
-    table: pd.DataFrame,
-    target: Hashable,
-    *,
-    bad: Any = (),
-    good: Any = (),
-    k: int | None = None,
-    date: Hashable | None = None,
-    keep: Columns = (),
-    priors: Columns = (),
-    exclude: Columns = (),
-    grade: Hashable | None = None,
-    method: str = "conditional",
-    n_resamples: int = 20,
-    random_state: int = 0,
-    n_jobs: int | None = None,
-) -> Report:
-    """Find the columns that predict a loan's outcome, and test them on other loans.
-
-    About 70% of the rows are audited for leaks and choose the factors. The rest,
-    which take no part in that, measure the effects and the performance.
-
-    Parameters
-    ----------
-    table : DataFrame
-        One row a loan, with any text and gaps. It is left as it is.
-    target : column name
-        Status words, a flag (1 is bad), a rating or a quantity.
-    bad, good : list of values, optional
-        The target's values on each side, if they are not known status words.
-    k : int, optional
-        How many factors to choose. By default the method decides. Only Xia's method
-        adds priors beyond `k`; the default lets them win near-ties within it.
-    date : column name, optional
-        Test on the latest loans by this column, and not on random ones.
-    keep, priors, exclude : list of column names, optional
-        Columns to force in past the audit, to offer to the judge, or to leave out.
-    grade : column name, optional
-        The platform's own grade, as a baseline. By default it is found by its name.
-    method : {"conditional", "graph", "cui2016", "xia2019"}
-        The last two are as published, with their flaws.
-    n_resamples : int
-        How often to repeat the selection, to see whether each choice lasts.
-    random_state : int
-        The seed. One seed gives one answer, at any number of jobs.
-    n_jobs : int, optional
-        The number of joblib workers.
-
-    Returns
-    -------
-    Report
-        `p2plib.findings.Findings` that can also be shown and saved as a web page.
-
-    Examples
-    --------
-    >>> from p2plib.datasets import simulate_loans
-    >>> loans = simulate_loans(3000, leak=True).table
-    >>> findings = find_key_factors(loans, "default", k=1, n_resamples=0)
-    >>> findings.factors, "amount_repaid" in findings.set_aside
-    (['interest_rate'], True)
-    """
-    originals = column_labels(table)
-    labels = list(originals.values())
-    options = Options(
-        target=str(target),
-        method=method,
-        k=k,
-        date=None if date is None else str(date),
-        grade=None if grade is None else str(grade),
-        keep=column_names(keep, labels),
-        priors=column_names(priors, labels),
-        exclude=column_names(exclude, labels),
-        n_resamples=n_resamples,
-        random_state=random_state,
-    )
-    options.check(list(originals))
-    if n_jobs is not None and not (isinstance(n_jobs, int) and n_jobs):
-        raise InputError(f"--jobs is {n_jobs!r}. Give 1 or more, or -1 for every core.")
-
-    with progress() as show:
-        show("Checking the rows")
-        loans = Loans.prepare(table, options, bad, good)
-        report = _study(loans, options, n_jobs, show)
-    return replace(report, factors=[originals[name] for name in report.effects.index])
-
-
-def _study(
+def run_study(
     loans: Loans, options: Options, n_jobs: int | None, show: Callable[[str], None]
-) -> Report:
+) -> Findings:
+    """Audit and select on the selection rows, then measure on the test rows."""
     rows, columns, seed = loans.rows, list(loans.table.columns), options.random_state
     show("Auditing the columns")
     barred = {options.target, options.date, *options.exclude}
@@ -153,7 +62,7 @@ def _study(
     effects, bins = describe_factors(tested.scorecard, selection, test, seed)
     effects = effects.join(_about_the_choice(choice, choices))
 
-    return Report(
+    return Findings(
         factors=list(factors),
         effects=effects,
         bins=bins,

@@ -4,10 +4,10 @@ import pandas as pd
 
 from p2plib.audit.single import DECISION
 from p2plib.outcome import RUNNING
+from p2plib.study.rows import Rows
+from p2plib.study.wording import MEASURE_NAMES
 from p2plib.validation.performance import ALL_COLUMNS, KEY_FACTORS
-from p2plib.validation.rows import Rows
 from p2plib.validation.sample import Sample
-from p2plib.wording import MEASURE_NAMES
 
 FEW_TEST_CASES = 100
 # What is known of a borrower on the day of issue rarely predicts better than this.

@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from p2plib.methods import Choice
-from p2plib.options import Options
 from p2plib.stages import Stages
+from p2plib.study.methods import Choice
+from p2plib.study.options import Options
 
 ORDER = ("factor", "stand-in", "not chosen", "set aside", "excluded", "date", "target")
 

@@ -11,12 +11,12 @@ import pandas as pd
 
 from p2plib.encode import TargetKind
 from p2plib.errors import InputError
-from p2plib.options import Options
 from p2plib.reading import type_columns
-from p2plib.terminal import printable
+from p2plib.study.options import Options
+from p2plib.study.terminal import printable
+from p2plib.study.wording import MEASURE_NAMES, Wording, number
 from p2plib.validation.performance import ALL_COLUMNS, GRADE_ALONE, KEY_FACTORS
 from p2plib.validation.scorecard import Scorecard
-from p2plib.wording import MEASURE_NAMES, Wording, number
 
 JSON_FORMAT = 1
 JSON_DIGITS = 8

@@ -12,6 +12,11 @@ from p2plib.errors import InputError, require_columns
 METHOD_NAMES = ("conditional", "graph", "cui2016", "xia2019")
 METHODS_WITH_A_JUDGE = ("conditional", "xia2019")
 LARGEST_SEED = 2**32 - 1
+# Names for a platform's own grade, the likeliest first.
+GRADE_NAMES = (
+    "(loan|credit|risk)?grade|prosperratingalpha|(credit|risk)?rating|信用等级|信用评级",
+    "subgrade|prosperrating.*",
+)
 
 
 @dataclass(frozen=True)
@@ -115,3 +120,9 @@ def column_names(names: Any, columns: list[Hashable]) -> tuple[str, ...]:
 def named_like(pattern: str, names: Iterable[str]) -> list[str]:
     """The names that match a pattern once case and punctuation are removed."""
     return [n for n in names if re.fullmatch(pattern, re.sub(r"[\W_]", "", n.lower()))]
+
+
+def find_grade(names: list[str]) -> str | None:
+    """The column whose name says that it is the platform's grade."""
+    found = [name for pattern in GRADE_NAMES for name in named_like(pattern, names)]
+    return found[0] if found else None

@@ -9,11 +9,11 @@ import pandas as pd
 
 from p2plib.encode import is_text
 from p2plib.errors import InputError
-from p2plib.options import Options
 from p2plib.outcome import Outcome, read_outcome
 from p2plib.reading import type_columns
-from p2plib.validation.provenance import row_hashes
-from p2plib.validation.rows import Rows, divide_rows
+from p2plib.study.options import Options
+from p2plib.study.provenance import row_hashes
+from p2plib.study.rows import Rows, divide_rows
 from p2plib.validation.sample import Sample
 
 

@@ -1,0 +1,1 @@
+"""A study, from the options to the findings. Start reading at `run.py`."""
