@@ -179,6 +179,7 @@ def test_notes_give_each_skipped_line_and_changed_column(read):
         ("job,a,b\nnurse,1,2\nTotal Fitness,3,\n", (2, 3)),
         ("use,a,b,c,d,e\nnew car,1,2,3,4,5\nnew car,1,,,,\n", (2, 6)),
         ("credit,a\nAverage,1\nPoor,2\nAverage,3\n", (3, 2)),
+        ("id,a,b,c\n#1,2,3\n#2,3,4\n#3,4,5\n#4,5,6,7\n", (4, 4)),
         ("# of loans,a,b\n1,2,3\n", (1, 3)),
         (",a,b\n0,x,y\n1,z,w\n", (2, 3)),
         ("0,1,2,y\n.5,.6,.7,1\n", (1, 4)),

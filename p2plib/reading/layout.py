@@ -92,7 +92,7 @@ def is_remark(row: Sequence[str], n_columns: int) -> bool:
     is_short = len(row) < n_columns
     if len(cells) == 1:
         return (is_short or n_columns > 2) and not re.fullmatch(r"\S*\d\S*", cells[0])
-    if is_short and re.match(r"#|[^\W\d][^:]*:( |$)", cells[0]):
+    if is_short and re.match(r"#(?!\d)|[^\W\d][^:]*:( |$)", cells[0]):
         return True
     is_phrase = LETTER.search(cells[0]) and re.search("[ :]", cells[0])
     return bool(is_phrase) and len(cells) <= min(MAX_REMARK_CELLS, n_columns / 3)
