@@ -38,7 +38,7 @@ def run():
         peer = partial(fastest_mrmr, table, target)
         assert len(ours().factors_) == len(peer()) == 8
         shape = f"{len(table):,} x {table.shape[1]}"
-        rows.append(race(f"8 factors, {name}, {shape}: mrmr", ours, peer, 2))
+        rows.append(race(f"8 factors, {name}, {shape}: mrmr", ours, peer, 2, 3))
     table, target = X[:10_000], y[:10_000]
     ours = partial(KeyFactorSelector().fit, table, target)
     for name, peer in {"Boruta": peers.boruta, "RFECV": peers.rfecv}.items():
