@@ -52,6 +52,7 @@ def find_key_factors(
         Test on the latest loans by this column, and not on random ones.
     keep, priors, exclude : list of column names, optional
         Columns to force in past the audit, to offer to the judge, or to leave out.
+        The audit still uses excluded numbers to expose leaks among the others.
     grade : column name, optional
         The platform's own grade, as a baseline. By default it is found by its name.
     method : {"conditional", "graph", "cui2016", "xia2019"}

@@ -8,6 +8,8 @@ import pandas as pd
 
 from p2plib.encode import is_text, to_numbers
 
+MISSING = "(missing)"
+
 
 def quantile_edges(
     numbers: np.ndarray, n_bins: int, weights: np.ndarray | None = None
@@ -63,13 +65,13 @@ class Bins:
     def labels(self) -> list[str]:
         """A name for each bin."""
         if self.levels is not None:
-            return [*map(str, self.levels), "(other)", "(missing)"]
+            return [*map(str, self.levels), "(other)", MISSING]
         assert self.edges is not None
         edges = [f"{edge:,.6g}" for edge in self.edges]
         if not edges:
-            return ["(any)", "(missing)"]
+            return ["(any)", MISSING]
         between = [f"{low} to {high}" for low, high in pairwise(edges)]
-        return [f"up to {edges[0]}", *between, f"over {edges[-1]}", "(missing)"]
+        return [f"up to {edges[0]}", *between, f"over {edges[-1]}", MISSING]
 
     def assign(self, column: pd.Series) -> np.ndarray:
         """The bin number of each row."""

@@ -80,7 +80,7 @@ def plot_curve(axes: Axes, findings: Findings) -> None:
         if model in leading:
             axes.axhline(leading[model], color=colour, linestyle=line, label=model)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-    axes.set_xlabel("Number of factors, strongest first")
+    axes.set_xlabel(f"Number of factors, {findings.order}")
     axes.set_ylabel(f"{MEASURE_NAMES[findings.measure]} on the test rows")
     axes.legend(
         loc="lower left", bbox_to_anchor=(0, 1), borderaxespad=0, ncols=2, fontsize=9

@@ -167,6 +167,7 @@ def test_other_methods_honour_k_and_keep_and_admit_their_flaws(loans, method):
     found = find(loans, "default", method=method, k=2, keep="gender", n_resamples=1)
     assert "gender" in found.factors and len(found.factors) <= 2
     assert found.design["resamples"] == 1
+    assert ("strongest first" in repr(found)) == (method != "cui2016")
     assert ("published" in " ".join(found.cautions)) == (method != "graph")
 
 
@@ -176,6 +177,51 @@ def test_the_judge_sees_every_combination_of_priors(loans, method, k):
     found = find(loans, "default", method=method, k=k, priors=priors)
     assert found.candidates["won"].sum() == 1 and len(found.candidates) in (2, 4)
     assert "occupation" in found.factors
+
+
+@pytest.mark.parametrize("spelling", [float, str])
+def test_an_excluded_column_still_exposes_a_leak(spelling):
+    rng = np.random.default_rng(0)
+    bad, lent = rng.random(1500) < 0.3, rng.lognormal(8, 1, 1500).round()
+    table = pd.DataFrame(
+        {
+            "lent": lent.astype(spelling),
+            "paid": lent * np.where(bad, 0.8, 1.1) * rng.uniform(0.9, 1.1, 1500),
+            "slip": ["12x", *rng.normal(size=1499).astype(str)],
+            "noise": rng.normal(size=1500),
+            "y": bad,
+        }
+    )
+    found = find(table, "y", exclude=["lent", "slip"])
+    assert found.set_aside["paid"].startswith("Leak") and found.factors == []
+    assert found.decisions["decision"][["lent", "slip"]].eq("excluded").all()
+
+
+def test_the_twin_of_an_excluded_column_is_no_duplicate(loans):
+    table = loans[["age", "default"]].assign(twin=loans["age"])
+    assert find(table, "default", exclude="age", k=1).factors == ["twin"]
+
+
+def test_a_default_rate_that_moves_draws_a_caution(findings, loans):
+    assert not any("Recalibrate" in text for text in findings.cautions)
+    worse = (loans.index > 1750) & (loans.index % 4 == 0)
+    later = loans[["age", "issue_date"]].assign(y=loans["default"] | worse)
+    found = find(later, "y", date="issue_date", k=1)
+    assert any("Recalibrate" in text for text in found.cautions)
+
+
+@pytest.mark.parametrize(
+    ("low", "highest", "words"),
+    [
+        (0.1, "up to 5", "falls with higher income."),
+        (-0.1, "up to 5", "may fall with higher income."),
+        (np.nan, "up to 5", "may fall with higher income."),
+        (0.1, "(missing)", "and is highest when it is missing."),
+    ],
+)
+def test_a_direction_says_only_what_was_measured(findings, low, highest, words):
+    effect = pd.Series(dict(shape="falls", low=low, highest=highest, lowest="9"))
+    assert findings.wording.direction("income", effect).endswith(words)
 
 
 def test_a_kept_leak_comes_with_a_caution(loans):

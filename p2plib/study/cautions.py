@@ -1,5 +1,6 @@
 """What a reader must be told before trusting the findings."""
 
+import numpy as np
 import pandas as pd
 
 from p2plib.audit.single import DECISION
@@ -14,6 +15,8 @@ FEW_TEST_CASES = 100
 IMPLAUSIBLE_AUC = 0.9
 WORTHWHILE_GAP = 0.02
 SHARED_IDENTIFIERS = 0.1
+# A miss in the overall default rate, as a share of it and in standard errors.
+LARGE_MISS, SURE_MISS = 0.1, 3.0
 LARGE_PSI, LARGE_VIF = 0.25, 5.0
 
 
@@ -27,6 +30,20 @@ def outcome_cautions(test: Sample, set_aside: dict[str, str]) -> list[str]:
     if any(DECISION in reason for reason in set_aside.values()):
         cautions.append(f"The audit barred columns that predict too well. {DECISION}")
     return cautions
+
+
+def calibration_cautions(calibration: pd.DataFrame, test: Sample) -> list[str]:
+    """Warn if the probabilities are off on the whole, as can happen out of time."""
+    if test.kind != "binary":
+        return []
+    predicted = np.average(calibration["predicted"], weights=calibration["loans"])
+    observed, error = test.y.mean(), test.y.std() / np.sqrt(len(test))
+    if abs(predicted - observed) <= max(LARGE_MISS * observed, SURE_MISS * error):
+        return []
+    return [
+        f"The scorecard predicts that {predicted:.1%} of the test loans default, and "
+        f"{observed:.1%} did. Recalibrate it before you use its probabilities."
+    ]
 
 
 def identifier_cautions(

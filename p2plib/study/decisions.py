@@ -55,6 +55,8 @@ def _why_not(name: str, options: Options, choice: Choice) -> str:
         return "The swarm did not pick it."
     if options.method == "cui2016":
         return "Other columns score higher."
+    if not choice.factors:
+        return "The selection rows do not show clearly that it predicts."
     if options.k is not None:
         return "Other columns add more."
     return "It adds too little to the factors."

@@ -100,6 +100,13 @@ class Findings:
         return self.performance.index[0][1]
 
     @property
+    def order(self) -> str:
+        """How the factors are listed. Cui's score is no measure of strength."""
+        if self.options.method == "cui2016":
+            return "highest score first"
+        return "strongest first"
+
+    @property
     def headline(self) -> pd.DataFrame:
         """The leading measure of the key factors, of all columns and of the grade."""
         leading = self.performance.xs(self.measure, level="measure")
@@ -175,7 +182,7 @@ class Findings:
         return json.dumps(self.to_dict(), indent=1, allow_nan=False) + "\n"
 
     def __repr__(self) -> str:
-        lines = [f"Key factors of {self.options.target}, strongest first:"]
+        lines = [f"Key factors of {self.options.target}, {self.order}:"]
         if not self.factors:
             lines = ["No key factors: no column was found to predict the target."]
         for place, (name, effect) in enumerate(self.effects.iterrows(), 1):
@@ -187,16 +194,16 @@ class Findings:
             f"{MEASURE_NAMES[self.measure]} on {self.rows['rows']['test']:,} test rows "
             "(95% interval):"
         )
-        for model, row in self.headline.iterrows():
+        models = self.headline if self.factors else self.headline.drop(KEY_FACTORS)
+        for model, row in models.iterrows():
             value, low, high = map(number, row[["value", "low", "high"]])
             lines.append(f"     {value} ({low} to {high})  {model}")
         if self.set_aside:
             names, rest = list(self.set_aside), len(self.set_aside) - NAMES_SHOWN
             more = f" and {rest} more" if rest > 0 else ""
             lines.append(f"Set aside: {', '.join(names[:NAMES_SHOWN])}{more}")
-        for caution in self.cautions:
-            lines += _WRAPPER.wrap(f"Caution: {printable(caution)}")
-        return "\n".join(map(printable, lines))
+        lines += [f"Caution: {caution}" for caution in self.cautions]
+        return "\n".join(_WRAPPER.fill(printable(line)) for line in lines)
 
 
 def _respell(table: pd.DataFrame, levels: dict[str, pd.Index]) -> pd.DataFrame:

@@ -1,6 +1,7 @@
 """The user's table made ready for a study, without being changed or copied."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -69,6 +70,14 @@ class Loans:
     def sample(self, rows: np.ndarray, names: list[str]) -> Sample:
         X = self.table[names][rows].reset_index(drop=True)
         return Sample(X, self.rows.y[rows], self.outcome.kind)
+
+    def numbers_among(self, names: Iterable[str], rows: np.ndarray) -> list[pd.Series]:
+        """Those of the columns that hold numbers, even if they were read as text."""
+        columns = []
+        for name in names:
+            with suppress(InputError):  # a slip in one is no reason to refuse the table
+                columns.append(type_columns(self.sample(rows, [name]).X)[name])
+        return [column for column in columns if column.dtype.kind in "iuf"]
 
     def issue_dates(self, date: str | None, rows: np.ndarray) -> pd.Series | None:
         """The date column, if it holds true dates and not just rising numbers."""

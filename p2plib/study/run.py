@@ -14,6 +14,7 @@ from p2plib.study.provenance import provenance
 from p2plib.study.wording import Wording
 from p2plib.validation.effects import describe_factors
 from p2plib.validation.performance import assess
+from p2plib.validation.sample import Sample
 from p2plib.validation.stability import share_choosing
 
 MAX_FITTING_ROWS = 60_000
@@ -29,15 +30,7 @@ def run_study(
     offered = [name for name in columns if name not in barred]
     options.check_candidates(offered, {})
     selection = loans.sample(rows.selection, offered)
-    audit = audit_columns(
-        selection.X,
-        pd.Series(selection.y, name=options.target),
-        keep=options.keep,
-        dates=loans.issue_dates(options.date, rows.selection),
-        random_state=seed,
-    )
-    set_aside = {str(name): reason for name, reason in audit.set_aside.items()}
-    doubts = {str(name): note for name, note in audit.notes.items()}
+    set_aside, doubts = _audit(loans, options, selection)
     allowed = [name for name in offered if name not in set_aside]
     options.check_candidates(allowed, set_aside)
     selection = selection.columns(allowed)
@@ -79,6 +72,7 @@ def run_study(
             *cautions.outcome_cautions(test, set_aside),
             *(f"{name!r}: {doubts[name]}" for name in factors if name in doubts),
             *cautions.performance_cautions(tested.performance, test, len(factors)),
+            *cautions.calibration_cautions(tested.calibration, test),
             *cautions.row_cautions(rows),
             *cautions.identifier_cautions(loans.table, rows, set_aside),
             *cautions.factor_cautions(effects),
@@ -104,6 +98,28 @@ def run_study(
             lettered=bool(loans.outcome.levels),
         ),
         scorecard=tested.scorecard,
+    )
+
+
+def _audit(
+    loans: Loans, options: Options, selection: Sample
+) -> tuple[dict[str, str], dict[str, str]]:
+    """The offered columns that are barred, and those in doubt, with the reasons."""
+    rows = loans.rows.selection
+    # A leak may show only in its ratio to an excluded column. Those come last, so
+    # that no offered column is set aside as a duplicate of one.
+    witnesses = loans.numbers_among(options.exclude, rows)
+    audit = audit_columns(
+        pd.concat([selection.X, *witnesses], axis=1),
+        pd.Series(selection.y, name=options.target),
+        keep=options.keep,
+        dates=loans.issue_dates(options.date, rows),
+        random_state=options.random_state,
+    )
+    offered = selection.X.columns
+    return (
+        {name: audit.set_aside[name] for name in offered if name in audit.set_aside},
+        {name: audit.notes[name] for name in offered if name in audit.notes},
     )
 
 

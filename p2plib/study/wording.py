@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from p2plib.binning import MISSING
 from p2plib.encode import TargetKind
 
 MEASURE_NAMES = {
@@ -55,15 +56,17 @@ PLAIN_NAMES = {
 }
 
 SHAPES = {
-    "rises": "{subject} rises with {name}.",
-    "falls": "{subject} falls with higher {name}.",
-    "valley": "{subject} is lowest at middling values of {name}.",
-    "hump": "{subject} is highest at middling values of {name}.",
-    "gap raises": "{subject} is higher when {name} is missing.",
-    "gap lowers": "{subject} is lower when {name} is missing.",
-    "levels": "{subject} is higher when {name} is “{highest}”.",
-    "flat": "{subject} does not vary with {name}.",
+    "rises": "{rises} with {name}",
+    "falls": "{falls} with higher {name}",
+    "valley": "{is} lowest at middling values of {name}",
+    "hump": "{is} highest at middling values of {name}",
+    "gap raises": "{is} higher when {name} is missing",
+    "gap lowers": "{is} lower when {name} is missing",
+    "levels": "{is} higher when {name} is “{highest}” than when it is “{lowest}”",
+    "flat": "does not vary with {name}",
 }
+SURE = {"rises": "rises", "falls": "falls", "is": "is"}
+UNSURE = {"rises": "may rise", "falls": "may fall", "is": "may be"}
 
 
 def plain_name(column: str) -> str:
@@ -112,10 +115,15 @@ class Wording:
         return self.level(value, "+")
 
     def direction(self, name: str, effect: pd.Series) -> str:
-        shape = SHAPES[effect["shape"]]
-        return shape.format(
-            subject=self.subject, name=plain_name(name), highest=effect["highest"]
-        )
+        """The factor's pattern, with "may" unless the test rows confirm it."""
+        shape, groups = effect["shape"], effect[["highest", "lowest"]].to_dict()
+        verbs = SURE if effect["low"] > 0 else UNSURE
+        words = SHAPES[shape].format(name=plain_name(name), **groups, **verbs)
+        if shape in ("rises", "falls"):
+            for end, group in groups.items():
+                if group == MISSING:
+                    words += f", and {verbs['is']} {end} when it is missing"
+        return f"{self.subject} {words}."
 
     def size(self, effect: pd.Series) -> str:
         if np.isnan(effect["effect"]):
