@@ -18,6 +18,7 @@ lab: $(READY)
 refresh: $(READY)
 	$(BIN)/jupyter nbconvert --to notebook --execute --inplace --coalesce-streams \
 		--ExecutePreprocessor.record_timing=False notebooks/$(CHAPTER)*.ipynb
+	$(BIN)/python -m tools.cover
 
 lint: $(READY)
 	$(BIN)/ruff check .

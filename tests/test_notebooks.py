@@ -35,9 +35,12 @@ def numbers(pattern, text):
 
 
 def unbacked(prose, paths):
-    """The figures in `prose` that no cell of the chapters prints or asserts."""
+    """The figures in `prose` that no cell, output or page among `paths` shows."""
     evidence = []
     for path in paths:
+        if path.suffix == ".md":
+            evidence += [path.read_text("utf-8")]
+            continue
         evidence += [cell.source for cell in cells(path, "code")]
         for output in outputs(path):
             evidence += [output.get("text", "")]
@@ -91,3 +94,15 @@ def test_has_three_figures_and_three_solved_exercises(path):
         outline += "E" * cell.source.count("### Exercise")
         outline += "s" * ("solution" in cell.metadata.get("tags", []))
     assert re.fullmatch("(Es+){3,}", outline)
+
+
+@pytest.mark.parametrize("page", ["README.md", "book/intro.md", "book/verdicts.md"])
+def test_figures_on_other_pages_come_from_the_page_that_they_link_to(page):
+    page = ROOT / page
+    checked = 0
+    for line in page.read_text("utf-8").splitlines():
+        if line.startswith(("|", "- ")):
+            links = re.findall(r"\]\(([^)#]+\.(?:ipynb|md))", line)
+            assert unbacked(line, [page.parent / link for link in links]) == set(), line
+            checked += bool(RESULT.search(line))
+    assert checked >= 3

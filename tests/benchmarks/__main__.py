@@ -4,6 +4,7 @@ The block between `<!-- measured: NAME -->` and `<!-- end -->` is whatever
 `run()` returns in the module `tests.benchmarks.NAME`.
 """
 
+import os
 import re
 import sys
 from importlib import import_module
@@ -14,6 +15,9 @@ BLOCK = r"(<!-- measured: ({}) -->\n).*?(<!-- end -->)"
 for page in sorted(Path("book").glob("*.md")):
     for _, name, _ in re.findall(BLOCK.format(r"\w+"), page.read_text("utf-8"), re.S):
         if sys.argv[1:] and name not in sys.argv[1:]:
+            continue
+        if name == "platforms" and "P2PLIB_OUTSIDE_DATA" not in os.environ:
+            print("Skipped platforms, which needs P2PLIB_OUTSIDE_DATA.")
             continue
         measured = import_module(f"tests.benchmarks.{name}").run()
         print(f"\n{name}\n\n{measured}", flush=True)

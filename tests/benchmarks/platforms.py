@@ -208,8 +208,6 @@ On all the platforms, the alignment kernel chooses:
 
 
 def run():
-    if "P2PLIB_OUTSIDE_DATA" not in os.environ:
-        raise SystemExit(f"Set P2PLIB_OUTSIDE_DATA to the folder that has {FIGURES}.")
     folder = Path(os.environ["P2PLIB_OUTSIDE_DATA"])
     months = pd.read_csv(folder / FIGURES).rename(columns=NAMES)
     statuses = pd.read_csv(folder / STATUSES).rename(columns={"status": "fate"})

@@ -60,19 +60,22 @@ SEARCHES = {
     "`PAPER`": partial(swarm.fcbgso, settings=swarm.PAPER),
 }
 METHOD = """\
-Regret is the gap to the best known value, as a percentage of the gap from a typical \
-random subset. The best known value is the true optimum for 4 of 17, and otherwise \
-the best that any search found, including a swap search with five times the budget. \
-All objectives are simulated. The defaults of `fcbgso` were tuned on other problems \
-from the development families, and never on the held-out ones.
+Regret is the gap to the best known value, as a percentage of the gap from a typical
+random subset. The best known value is the true optimum for 4 of 17. Otherwise it is
+the best that any search found, ours and a swap search with five times the budget
+included, which can flatter the ratio. All objectives are simulated.
 
-Every search has the same cache, and repeats cost nothing. NiaPy's algorithms restart \
-when they converge, and use the best of the few encodings and settings that we tried. \
-Its genetic algorithm discards its own selection and crossover, so we supply working \
-ones. The ratio is `fcbgso`'s mean regret over that of the best of random, genetic, \
-harmony and particle search in that row, with a 95% bootstrap interval over problems. \
-"No guide" is `fcbgso` without its estimate of each item's merit, and `PAPER` is the \
-paper's swarm read literally."""
+Every search has the same cache, and repeats cost nothing. The ratio is `fcbgso`'s mean
+regret over that of the best of random, genetic, harmony and particle search in that
+row, with a 95% bootstrap interval over problems. "No guide" is `fcbgso` without its
+estimate of each item's merit, and `PAPER` is the paper's swarm read literally. Greedy
+search cannot finish one pass within the small budgets on 50 and 150 items.
+
+We tuned `fcbgso` at length on other problems from the development families, and never
+on the held-out ones. For NiaPy's algorithms we tried only a few encodings and
+settings. They restart when they converge. Harmony search did best with its pitch
+adjustment off. The genetic algorithm discards its own selection and crossover, so we
+supply working ones, without elitism."""
 
 
 def regrets(family, n_items, size, budgets, seed):

@@ -11,8 +11,7 @@ from p2plib.alignment import alignment
 from p2plib.graph import cui_scores
 from tests.benchmarks.measure import markdown_table, race, seconds
 
-METHOD = """## Speed of the graph kernels
-
+METHOD = """\
 All columns are simulated: log-normal values, and a target that follows the first
 with noise. The dense peer builds each graph's n x n matrix of distances with NumPy
 and sums its rows. For alignment the peer is `dcor.distance_correlation_sqr`, warmed
