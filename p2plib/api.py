@@ -1,6 +1,7 @@
 """`find_key_factors`: run a study, and return its findings as a report."""
 
 from collections.abc import Hashable, Iterable
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -100,4 +101,4 @@ def find_key_factors(
         loans = Loans.prepare(table, options, bad, good)
         findings = run_study(loans, options, n_jobs, show)
     factors = [originals[name] for name in findings.effects.index]
-    return Report(**vars(findings) | {"factors": factors})
+    return Report(**vars(replace(findings, factors=factors)))

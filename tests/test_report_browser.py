@@ -64,7 +64,8 @@ def test_the_page_is_whole_offline_and_names_stay_text(browser, report, width):
     for first_screen in (".headline", ".factors li"):
         box = page.locator(first_screen).first.bounding_box()
         assert box["y"] + box["height"] < 800
-    assert page.pdf().startswith(b"%PDF")
+    if width > 1000:  # paper has a width of its own, so once is enough
+        assert page.pdf().startswith(b"%PDF")
 
 
 def test_the_notebook_display_leaves_its_host_alone(browser, findings):

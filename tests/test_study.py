@@ -278,7 +278,8 @@ def test_new_loans_are_scored_however_they_are_spelt(findings):
     )
     scores = findings.score(new)
     assert scores["fallbacks"].tolist() == [0, 0, 1, 2]
-    assert scores.iloc[0, 0] == scores.iloc[1, 0] == findings.score(new[1:2]).iloc[0, 0]
+    alike = [scores.iloc[1, 0], findings.score(new[1:2]).iloc[0, 0]]
+    assert alike == pytest.approx([scores.iloc[0, 0]] * 2, rel=1e-12)
     assert findings.score(new[:0]).empty
     with pytest.raises(InputError, match=r"(?=.*'age')(?=.*'occupation')"):
         findings.score(new[["interest_rate"]])

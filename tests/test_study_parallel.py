@@ -36,8 +36,14 @@ def tables_received(dask_worker):
 
 def test_dask_gives_the_same_findings_and_sends_the_table_once(alone):
     distributed = pytest.importorskip("distributed")
+    # Workers in this process start at once, and over TCP all is still serialised.
     cluster = distributed.LocalCluster(
-        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+        n_workers=2,
+        threads_per_worker=1,
+        processes=False,
+        protocol="tcp://",
+        host="127.0.0.1",
+        dashboard_address=None,
     )
     with cluster, distributed.Client(cluster) as client:
         with joblib.parallel_config(backend="dask"):

@@ -8,7 +8,15 @@ from p2plib.study.findings import Findings
 
 
 class Report(Findings):
-    """`Findings` that can be saved as a web page, and show themselves in a notebook."""
+    """`Findings` that can be saved as a web page, and show themselves in a notebook.
+
+    Examples
+    --------
+    >>> from p2plib import datasets, find_key_factors
+    >>> loans = datasets.simulate_loans(500).table[["interest_rate", "default"]]
+    >>> find_key_factors(loans, "default", n_resamples=0).to_html()[:15]
+    '<!DOCTYPE html>'
+    """
 
     def to_html(self, path: str | PathLike[str] | None = None) -> str | None:
         """Write the report as one self-contained file. With no path, return it."""

@@ -25,9 +25,9 @@ DESCRIPTIONS = {
 }
 FLAWS = {
     "cui2016": "Cui's published score mostly measures a column's shape, not its tie "
-    "to the outcome, and can put noise first. Use the default method for decisions.",
+    "to the outcome, and can put noise first. Use --method conditional for decisions.",
     "xia2019": "Xia's published search never sees the outcome, so it can miss the "
-    "strongest factors. Use the default method for decisions.",
+    "strongest factors. Use --method conditional for decisions.",
 }
 
 

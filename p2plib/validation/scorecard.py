@@ -110,12 +110,15 @@ class Scorecard:
         """Fit on inputs made beforehand, which several scorecards can share."""
         blocks = [inputs[name] for name in terms]
         if kind == "continuous":
-            model = Ridge(alpha=PENALTY)
+            model = Ridge()
         else:
             solver = "newton-cholesky" if kind == "binary" else "newton-cg"
-            model = LogisticRegression(C=1 / PENALTY, solver=solver, tol=1e-6)
+            model = LogisticRegression(solver=solver, tol=1e-6)
         # The column of zeros lets a scorecard with no factors fit its intercept.
-        model.fit(np.column_stack([*blocks, np.zeros(len(y))]), y)
+        X = np.column_stack([*blocks, np.zeros(len(y))])
+        # Lighter rows make the default penalty of 1 heavier. Its own option has
+        # different names in the versions of scikit-learn that we support.
+        model.fit(X, y, sample_weight=np.full(len(y), 1 / PENALTY))
         ends = np.cumsum([block.shape[1] for block in blocks], dtype=int)
         weights = np.split(np.atleast_2d(model.coef_).T, ends)
         return cls(
