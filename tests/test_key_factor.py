@@ -51,11 +51,12 @@ def test_finds_the_planted_factors_and_names_their_copies(loans):
     )
 
 
-def test_takes_one_of_the_three_forms_of_the_grade():
-    X = load_lending_club()
+@pytest.mark.parametrize("n_rows", [500, 1_000, 5_000, 227_214])
+def test_takes_one_of_the_three_forms_of_the_grade(n_rows):
+    X = load_lending_club().sample(n_rows, random_state=0)
     y = X.pop("loan_status")
     trio = {"int_rate", "grade", "sub_grade"}
-    for size in (None, 8):
+    for size in (None, 10):
         selector = KeyFactorSelector(size).fit(X, y)
         (taken,) = trio.intersection(selector.factors_)
         assert set(selector.stand_ins_[taken]) == trio - {taken}
@@ -108,6 +109,7 @@ def test_junk_only_fills_a_list_that_nothing_else_can(rng):
     junk = {
         "serial": np.argsort(np.argsort(y, kind="stable")),
         "name": [f"loan {row}" for row in range(len(X))],
+        "code": rng.integers(10**8, 10**9, len(X)),
         "constant": 1.0,
         "empty": np.nan,
         "postcode": rng.integers(0, 300, len(X)).astype(str),
@@ -127,6 +129,22 @@ def test_hundreds_of_levels_are_chosen_only_for_signal_of_their_own(rng):
     y = default(X["a"] + rng.normal(0, 0.6, 300)[town], rng)
     X = X.assign(town=town.astype(str), street=street.astype(str))
     assert chosen(X, y) == ["a", "town"]
+
+
+@pytest.mark.parametrize("effect", [0.4, 0.7])
+def test_the_gaps_of_text_count_when_its_many_levels_do_not(rng, effect):
+    X = normal_table(rng, 5_000)
+    blank = rng.random(len(X)) < 0.15
+    X["title"] = np.where(blank, None, rng.integers(0, 300, len(X)).astype(str))
+    assert chosen(X, default(X["a"] + effect * blank, rng)) == ["a", "title"]
+
+
+def test_long_whole_amounts_are_not_identifiers(rng):
+    X = normal_table(rng)
+    even = rng.integers(10**8, 10**9, len(X))
+    y = default(even / 10**9 + X["a"] * X["b"], rng)
+    X = X.assign(even=even, a=np.rint(10**9 * np.exp(X["a"])))
+    assert set(chosen(X, y)) == {"a", "b", "even"}
 
 
 def test_a_very_wide_table_is_cut_down_first(rng):

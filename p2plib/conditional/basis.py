@@ -23,6 +23,9 @@ MAX_LEVELS = 64
 LUCK_DEVIATIONS = 4
 # Whole numbers drawn by chance tie half as often as they fall side by side.
 SERIAL_NEIGHBOURS = 30
+# Long codes are at least this large. Unlike amounts, they fill their range evenly:
+# their scaled Kolmogorov-Smirnov statistic is below this bar.
+LONG_NUMBER, EVEN_SPREAD = 1e6, 2
 
 
 @dataclass(frozen=True)
@@ -43,13 +46,22 @@ class Basis:
     ordered: bool = False
     luck: float = 0.0
 
+    @property
+    def worth(self) -> float:
+        """The chi-square of the bins, less the luck."""
+        return chi_square(self.counts, self.totals) - self.luck
+
+
+def chi_square(counts: np.ndarray, totals: np.ndarray) -> float:
+    """The squared error that a mean for each bin would save."""
+    used = counts > 0
+    return float((totals[used] ** 2 / counts[used, None]).sum())
+
 
 def surprise(counts: np.ndarray, totals: np.ndarray, fitted: int = 1) -> float:
     """How far some bins' chi-square lies above chance, in standard deviations."""
-    used = counts > 0
-    chi_square = (totals[used] ** 2 / counts[used, None]).sum()
-    freedom = max(used.sum() - fitted, 1) * totals.shape[1]
-    return float((chi_square - freedom) / np.sqrt(2 * freedom))
+    freedom = max(np.count_nonzero(counts) - fitted, 1) * totals.shape[1]
+    return float((chi_square(counts, totals) - freedom) / np.sqrt(2 * freedom))
 
 
 def number_basis(numbers: np.ndarray, sample: Sample) -> Basis | None:
@@ -116,10 +128,23 @@ def level_basis(codes: np.ndarray, sample: Sample) -> Basis | None:
     return Basis(bins, counts, totals, flags, np.full(n_levels, LEVEL_SPREAD))
 
 
-def is_serial_number(numbers: np.ndarray) -> bool:
-    """Whether whole numbers never repeat, although many lie side by side."""
+def is_identifier(numbers: np.ndarray, basis: Basis) -> bool:
+    """Whether whole numbers that never repeat only name the rows.
+
+    They do if many lie side by side. Long ones may be amounts instead, unless they
+    fill their range evenly and do no better than chance.
+    """
     head = np.sort(numbers[: 4 * SERIAL_NEIGHBOURS])
     if (head % 1).any() or not np.diff(head).all():
         return False
-    steps = np.diff(np.sort(numbers))
-    return bool(steps.all() and np.count_nonzero(steps == 1) >= SERIAL_NEIGHBOURS)
+    ordered = np.sort(numbers)
+    steps = np.diff(ordered)
+    if np.count_nonzero(steps == 1) >= SERIAL_NEIGHBOURS:
+        return bool(steps.all())
+    evenly = np.linspace(ordered[0], ordered[-1], len(ordered))
+    misfit = np.abs(ordered - evenly).max() / steps.sum()
+    return bool(
+        np.median(ordered) >= LONG_NUMBER
+        and misfit * np.sqrt(len(ordered)) < EVEN_SPREAD
+        and surprise(basis.counts, basis.totals) < LUCK_DEVIATIONS
+    )

@@ -8,7 +8,7 @@ import pandas as pd
 
 from p2plib.conditional.basis import (
     Basis,
-    is_serial_number,
+    is_identifier,
     level_basis,
     number_basis,
     surprise,
@@ -28,6 +28,8 @@ SHARE_OF_EVIDENCE, SHARE_OF_NOISE = 0.01, 0.003
 NEAR_TIE = 4
 PAIRS_TO_TRY = 3
 STAND_IN_OVERLAP = 0.65
+# The gaps of otherwise useless text need this chi-square, a z-score of about 3.5.
+GAP_BAR = 12
 # The work grows with the cube of the width, so a very wide table is cut down first.
 MAX_COLUMNS = 400
 
@@ -35,11 +37,22 @@ MAX_COLUMNS = 400
 def column_basis(column: pd.Series, sample: Sample) -> Basis | None:
     """The column's functions, or None if it is a constant or an identifier."""
     if is_text(column):
-        return level_basis(pd.factorize(column, use_na_sentinel=False)[0], sample)
+        return _text_basis(column, sample)
     numbers = to_numbers(column)
-    if column.dtype.kind not in "mM" and is_serial_number(numbers):
+    basis = number_basis(numbers, sample)
+    if basis and column.dtype.kind not in "mM" and is_identifier(numbers, basis):
         return None
-    return number_basis(numbers, sample)
+    return basis
+
+
+def _text_basis(column: pd.Series, sample: Sample) -> Basis | None:
+    """The levels, or only the gaps where luck would drown them among many levels."""
+    levels = level_basis(pd.factorize(column, use_na_sentinel=False)[0], sample)
+    if levels and not levels.luck:
+        return levels
+    gaps = level_basis(column.isna().to_numpy(dtype=np.intp), sample)
+    to_beat = levels.worth if levels else GAP_BAR * len(sample.response)
+    return gaps if gaps and gaps.worth > to_beat else levels
 
 
 class Columns:

@@ -12,10 +12,12 @@ from p2plib.conditional.sample import Sample
 
 # A subset's own model shrinks less than the reference, as a user's model would.
 SUBSET_EFFECT = 0.2
-# Near-copies reproduce this share of each other, and together gain no more than
-# this multiple of the better one, give or take chance.
+# Of two near-copies, one reproduces this share of the other, and together they gain
+# no more than this multiple of the better one, give or take chance.
 COPY_OVERLAP = 0.8
 COPY_GAIN, COPY_CHANCE = 1.25, 10
+# Just enough of a penalty to invert a block whose flags add up to a constant.
+SLIGHT_PENALTY = 1e-3
 
 
 class Criterion:
@@ -52,8 +54,8 @@ class Criterion:
         effects = [inv @ self._cross[block] for inv, block in zip(inverses, blocks)]
         lines = [np.eye(len(b.values), 1) * b.ordered for b in bases]
         self.overlap = np.maximum(
-            _overlap(gram, blocks, inverses, effects),
-            _overlap(gram, blocks, inverses, lines),
+            _overlap(gram, blocks, effects, self.size),
+            _overlap(gram, blocks, lines, self.size),
         )
         self._copies = self._find_copies()
 
@@ -99,8 +101,9 @@ class Criterion:
 
     def _find_copies(self) -> list[set[int]]:
         copies: list[set[int]] = [set() for _ in self._costs]
-        mutual = np.minimum(self.overlap, self.overlap.T) > COPY_OVERLAP
-        for i, j in np.argwhere(np.triu(mutual, 1)).tolist():
+        # One way is enough: with few rows, the effect of many levels is mostly noise.
+        alike = np.maximum(self.overlap, self.overlap.T) > COPY_OVERLAP
+        for i, j in np.argwhere(np.triu(alike, 1)).tolist():
             alone = max(self.gain([i]), self.gain([j]), 0)
             if self.gain([i, j]) < COPY_GAIN * alone + COPY_CHANCE:
                 copies[i].add(j)
@@ -109,16 +112,19 @@ class Criterion:
 
 
 def _overlap(
-    gram: np.ndarray,
-    blocks: list[slice],
-    inverses: list[np.ndarray],
-    coefficients: list[np.ndarray],
+    gram: np.ndarray, blocks: list[slice], coefficients: list[np.ndarray], size: float
 ) -> np.ndarray:
     """`[i, j]` is how well block i fits the function with j's `coefficients`.
 
-    It is measured against how well block j itself does.
+    It is an adjusted R squared. Shrinking the fit would hide a copy with many levels.
     """
     cross = np.hstack([gram[:, b] @ c for b, c in zip(blocks, coefficients)])
-    fits = [(inv @ cross[b] * cross[b]).sum(axis=0) for inv, b in zip(inverses, blocks)]
+    fits, spare = [], []
+    for block in blocks:
+        slight = SLIGHT_PENALTY * np.eye(block.stop - block.start)
+        inverse = np.linalg.inv(gram[block, block] + slight)
+        fits.append((inverse @ cross[block] * cross[block]).sum(axis=0))
+        spare.append(max(size - np.vdot(inverse, gram[block, block]), 1))
     summed = np.reshape(fits, (len(blocks), len(blocks), -1)).sum(axis=2)
-    return summed / (summed.diagonal() + np.finfo(float).eps)
+    missed = 1 - summed / (summed.diagonal() + np.finfo(float).eps)
+    return 1 - missed * size / np.array(spare)[:, None]

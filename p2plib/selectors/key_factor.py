@@ -131,7 +131,9 @@ class KeyFactorSelector(TableSelector):
         return rows, Sample.of(target[drawn], kind, weights[rows])
 
 
-def _names(given: Sequence[str], table: pd.DataFrame) -> list[str]:
+def _names(given: Sequence[str] | None, table: pd.DataFrame) -> list[str]:
+    if given is None:
+        return []
     names = [given] if isinstance(given, str) else list(dict.fromkeys(given))
     require_columns(names, table.columns)
     return names
