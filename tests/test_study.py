@@ -216,7 +216,7 @@ def test_a_default_rate_that_moves_draws_a_caution(findings, loans):
         (0.1, "up to 5", "falls with higher income."),
         (-0.1, "up to 5", "may fall with higher income."),
         (np.nan, "up to 5", "may fall with higher income."),
-        (0.1, "(missing)", "and is highest when it is missing."),
+        (0.1, "(missing)", "and is high when it is missing."),
     ],
 )
 def test_a_direction_says_only_what_was_measured(findings, low, highest, words):

@@ -120,9 +120,9 @@ class Wording:
         verbs = SURE if effect["low"] > 0 else UNSURE
         words = SHAPES[shape].format(name=plain_name(name), **groups, **verbs)
         if shape in ("rises", "falls"):
-            for end, group in groups.items():
-                if group == MISSING:
-                    words += f", and {verbs['is']} {end} when it is missing"
+            for end, level in [("highest", "high"), ("lowest", "low")]:
+                if groups[end] == MISSING:
+                    words += f", and {verbs['is']} {level} when it is missing"
         return f"{self.subject} {words}."
 
     def size(self, effect: pd.Series) -> str:
