@@ -324,3 +324,13 @@ def test_protected_attributes_match_whole_words():
     found = protected_attributes(innocent + flagged)
     assert list(found) == flagged
     assert found["借款人年龄"] == found["DateOfBirth"] == "age"
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_fee_is_barred_and_described_by_whether_any_is_owed(seed):
+    rng = np.random.default_rng(seed)
+    bad = rng.random(8000) < 0.17
+    owes = rng.random(8000) < np.where(bad, 0.2, 0.02)
+    fees = pd.DataFrame({"fee": owes * rng.gamma(2, 20, 8000).round(2)})
+    reason = audit_columns(fees, pd.Series(bad)).set_aside["fee"]
+    assert f"other than zero for {owes[bad].mean():.1%} of bad loans" in reason

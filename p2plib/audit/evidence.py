@@ -176,6 +176,13 @@ def _steepest_cliff(counts: np.ndarray) -> tuple[float, float, int]:
     return float(ratio[cut]), float(low[cut]), int(cut)
 
 
+def odds_ratio(rows: np.ndarray, bad: np.ndarray) -> float:
+    """How many times the odds differ, either way, between these rows and the rest."""
+    counts = np.bincount(2 * rows + bad, minlength=4).reshape(2, 2)
+    odds = _odds(counts[:, 1], counts[:, 0])
+    return float(odds.max() / odds.min())
+
+
 def _odds(hits: np.ndarray, misses: np.ndarray) -> np.ndarray:
     return (hits + 0.5) / (misses + 0.5)
 

@@ -1,11 +1,12 @@
 """Columns that give the target away on their own."""
 
+import re
 from collections.abc import Hashable
 
 import numpy as np
 import pandas as pd
 
-from p2plib.audit.evidence import Evidence, fine_bins, weigh
+from p2plib.audit.evidence import Evidence, fine_bins, odds_ratio, weigh
 from p2plib.audit.structure import MIN_ROWS
 from p2plib.encode import is_text, to_numbers
 
@@ -16,6 +17,7 @@ CHARGE_ZEROS = 0.8  # a fee or a penalty is zero in at least this share of good 
 # Shares of the variance of the target's ranks. Grades lose some by being coarse.
 RESTATES, LABEL_RESTATES, NEARLY_RESTATES = 0.95, 0.85, 0.8
 CHECK = "Check that it is known when the loan is issued."
+SCATTERED = "one of"
 MANY_LEAKS = 8
 DECISION = (
     "So many columns do this that the target may not be default but a decision based "
@@ -55,18 +57,40 @@ def _is_charge(column: pd.Series, bad: np.ndarray, evidence: Evidence) -> bool:
     zeros = np.mean(np.nan_to_num(amounts[bad == 0]) == 0)
     if zeros < CHARGE_ZEROS or len(with_pennies) < MIN_ROWS:
         return False
-    return bool(evidence.beyond_cliff[np.abs(amounts) > 0].mean() > 0.5)
+    owing = np.abs(amounts) > 0
+    if evidence.beyond_cliff[owing].mean() > 0.5:
+        return True
+    # By chance, the steepest cliff can fall among the amounts owed. So we also set
+    # the smallest quarter against nothing, where an honest slope has hardly begun.
+    small = np.abs(amounts) <= np.quantile(np.abs(amounts[owing]), 0.25)
+    return odds_ratio(owing[small], bad[small]) >= DOUBTFUL_CLIFF
 
 
 def describe_cliff(column: pd.Series, bad: np.ndarray, evidence: Evidence) -> str:
     """The end of a sentence whose subject is the column."""
-    rows = evidence.beyond_cliff
+    rows, jump = evidence.beyond_cliff, evidence.cliff
+    values = _describe_values(column[rows], column[~rows])
+    if values.startswith(SCATTERED) and _is_rare_amount(column, rows):
+        # Which amounts fare worst is chance. The cliff lies between none and any.
+        rows = np.abs(to_numbers(column)) > 0
+        values, jump = "other than zero", odds_ratio(rows, bad)
+    times = f"{jump:,.0f}"
+    article = "an" if re.match("8|1[18](,|$)", times) else "a"
     return (
-        f"is {_describe_values(column[rows], column[~rows])} "
+        f"is {values} "
         f"for {rows[bad == 1].mean():.1%} of bad loans "
         f"and {rows[bad == 0].mean():.1%} of good ones, "
-        f"a {evidence.cliff:,.0f}-fold jump in the odds"
+        f"{article} {times}-fold jump in the odds"
     )
+
+
+def _is_rare_amount(column: pd.Series, rows: np.ndarray) -> bool:
+    """Whether the column is mostly zero, but not in any of these rows."""
+    if column.dtype.kind not in "iuf":
+        return False
+    amounts = to_numbers(column)
+    mostly_zero = np.mean(amounts == 0) >= CHARGE_ZEROS
+    return bool(mostly_zero and (np.abs(amounts[rows]) > 0).all())
 
 
 def _describe_values(inside: pd.Series, outside: pd.Series) -> str:
@@ -83,7 +107,7 @@ def _describe_values(inside: pd.Series, outside: pd.Series) -> str:
     values = sorted(map(str, inside.dropna().unique()))
     if len(values) <= 3:
         return " or ".join(values) + or_missing
-    return f"one of {len(values):,} particular values{or_missing}"
+    return f"{SCATTERED} {len(values):,} particular values{or_missing}"
 
 
 def restatements(sample: pd.DataFrame, target: np.ndarray) -> tuple[Reasons, Reasons]:
