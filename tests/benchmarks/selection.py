@@ -13,9 +13,9 @@ from sklearn.feature_selection import SequentialFeatureSelector
 from p2plib import KeyFactorSelector
 from tests.benchmarks import selection_peers as peers
 from tests.benchmarks.measure import markdown_table, verdict
-from tests.benchmarks.selection_runs import judged, peer_choice
+from tests.benchmarks.selection_runs import judged, judged_on_rates, peer_choice
 from tests.benchmarks.selection_search import search_table
-from tests.benchmarks.selection_tables import TABLES, split
+from tests.benchmarks.selection_tables import EVERY_TABLE, TABLES, split
 
 SIZES = (3, 5, 8)
 OURS = "KeyFactorSelector"
@@ -39,13 +39,16 @@ best of the six methods on that table and size, in thousandths. The 95% interval
 resample the splits within each table. Splits share rows, so the intervals say nothing
 of other tables.
 
-The peers get text as out-of-fold default rates, and medians for gaps and clipped tails
-where they need them. Information value is optbinning's, on the raw columns. We tuned
-`KeyFactorSelector` on the development tables and on seven other public tables, of
-credit, churn and insurance. A peer beat it on several of those seven, so do not expect
-it to win on every table. We first ran it on the held-out tables after fixing its
-design. Renrendai's credit score and verification flags give its target away. We saw
-that only in that run, and then removed them for every method."""
+The peers get text as out-of-fold default rates. Those that cannot take gaps, and
+`SequentialFeatureSelector`, get medians and clipped tails, so they do not see what a
+gap says. Information value is optbinning's, on the raw columns. No peer was tuned.
+
+We tuned `KeyFactorSelector` against this judge, on the development tables and on the
+seven other tables below, where its lead is much smaller. We first ran it on the
+held-out tables after fixing its design. We have since corrected its rules for
+near-copies, identifiers and gaps in text, without using those tables. Renrendai's
+credit score and verification flags give its target away. We saw that only in the first
+run, and then removed them for every method."""
 
 
 @cache
@@ -55,21 +58,21 @@ def our_choice(table, seed, size):
     return KeyFactorSelector(size).fit(X, y).factors_, process_time() - start
 
 
-def auc(method, table, seed, size):
+def auc(method, table, seed, size, judge):
     if method == OURS:
         columns, _ = our_choice(table, seed, size)
     else:
         # Only L1's smaller choices are not the start of its longer ones.
         asked = size if method == "L1" else max(SIZES)
         columns, _ = peer_choice(PEERS.get(method, method), table, seed, asked)
-    return judged(table, seed, sorted(columns[:size]))
+    return judge(table, seed, sorted(columns[:size]))
 
 
-def aucs(methods, table, n_splits):
+def aucs(methods, table, n_splits, judge=judged):
     """An array by split, method and size."""
     return np.array(
         [
-            [[auc(method, table, seed, size) for size in SIZES] for method in methods]
+            [[auc(method, table, seed, k, judge) for k in SIZES] for method in methods]
             for seed in range(n_splits)
         ]
     )
@@ -88,18 +91,20 @@ def with_interval(replicates, digits=1):
     return f"{replicates[0]:.{digits}f} ({low:.{digits}f} to {high:.{digits}f})"
 
 
-def regret_tables(tables):
+def regret_tables(tables, judge=judged):
     rng = np.random.default_rng(0)
     regrets, by_table = {}, []
     for name in tables:
-        means = resampled_means(aucs(METHODS, name, TABLES[name].splits), rng)
+        means = resampled_means(
+            aucs(METHODS, name, EVERY_TABLE[name].splits, judge), rng
+        )
         regrets[name] = 1000 * (means.max(axis=1, keepdims=True) - means)
         X, _, y, _ = split(name, 0)
         by_table.append(
             {
-                "Table": name + " (held out)" * TABLES[name].held_out,
+                "Table": name + " (held out)" * EVERY_TABLE[name].held_out,
                 "Rows x columns, positives, splits": f"{len(X):,} x {X.shape[1]}, "
-                f"{y.mean():.0%}, {TABLES[name].splits}",
+                f"{y.mean():.0%}, {EVERY_TABLE[name].splits}",
                 "Our AUC": f"{means[0, 0].mean():.3f}",
                 "Our regret": with_interval(regrets[name][:, 0].mean(axis=1)),
             }
@@ -107,17 +112,17 @@ def regret_tables(tables):
         )
     groups = {
         "All": tables,
-        "Development": [name for name in tables if not TABLES[name].held_out],
-        "Held out": [name for name in tables if TABLES[name].held_out],
+        "Development": [name for name in tables if not EVERY_TABLE[name].held_out],
+        "Held out": [name for name in tables if EVERY_TABLE[name].held_out],
     }
     summary = []
     for group, names in groups.items():
-        if names:
+        if group == "All" or 0 < len(names) < len(tables):
             regret = np.mean([regrets[name] for name in names], axis=0)
             sizes = {k: regret[..., place] for place, k in enumerate(SIZES)}
             for size, part in (sizes | {"mean": regret.mean(axis=2)}).items():
                 summary.append({"Tables": group, "Factors": size} | summary_row(part))
-    return markdown_table(summary), markdown_table(by_table)
+    return summary, by_table
 
 
 def summary_row(regret):
@@ -193,11 +198,16 @@ def run():
     tables = [name for name, table in TABLES.items() if table.bundled or outside]
     small = [name for name in tables if TABLES[name].train_rows <= COSTLY_MAX_ROWS]
     summary, by_table = regret_tables(tables)
+    on_rates, _ = regret_tables(small, judged_on_rates)
     parts = [
         METHOD,
-        summary,
+        markdown_table(summary),
         "The regret of each method by table, averaged over 3, 5 and 8 factors:",
-        by_table,
+        markdown_table(by_table),
+        "That judge may suit us: it takes text as categories, which the peers mostly "
+        "do not, and we tuned against it. Here the same trees get text as the peers "
+        f"do, on the tables of up to {COSTLY_MAX_ROWS:,} rows:",
+        markdown_table([row for row in on_rates if row["Factors"] == "mean"]),
         "Against forward `SequentialFeatureSelector` with boosting (25 trees of depth "
         f"3, three folds), on {SEQUENTIAL_SPLITS} splits a table, or one above "
         f"{COSTLY_MAX_ROWS:,} rows. AUCs are means over 3, 5 and 8 factors, from one "

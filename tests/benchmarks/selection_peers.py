@@ -139,15 +139,30 @@ def rfecv(X, y):
     return list(X.columns[found.support_])
 
 
+def judging_trees():
+    return HistGradientBoostingClassifier(
+        max_iter=80, learning_rate=0.07, max_leaf_nodes=10, early_stopping=False
+    )
+
+
+def judge_on_rates(X_train, X_test, y_train, y_test, columns):
+    """The judge's trees, with text as out-of-fold default rates, as peers see it."""
+    columns = [name for name in columns if X_train[name].nunique() > 1]
+    train, test = X_train[columns].copy(), X_test[columns].copy()
+    if text := text_columns(train):
+        encoder = TargetEncoder(cv=StratifiedKFold(5, shuffle=True, random_state=0))
+        train[text] = encoder.fit_transform(train[text].map(str), y_train)
+        test[text] = encoder.transform(test[text].map(str))
+    risk = judging_trees().fit(train, y_train).decision_function(test)
+    return roc_auc_score(y_test, risk)
+
+
 def judge(X_train, X_test, y_train, y_test, columns):
     """The held-out AUC of boosted trees on `columns`, with text as categories."""
     columns = [name for name in columns if X_train[name].nunique() > 1]
     if not columns:
         return 0.5
     as_categories = dict.fromkeys(text_columns(X_train[columns]), "category")
-    model = HistGradientBoostingClassifier(
-        max_iter=80, learning_rate=0.07, max_leaf_nodes=10, early_stopping=False
-    )
-    model.fit(X_train[columns].astype(as_categories), y_train)
+    model = judging_trees().fit(X_train[columns].astype(as_categories), y_train)
     risk = model.decision_function(X_test[columns].astype(as_categories))
     return roc_auc_score(y_test, risk)

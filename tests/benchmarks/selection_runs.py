@@ -23,3 +23,8 @@ def peer_choice(peer, table, seed, *size):
 @memory.cache
 def judged(table, seed, sorted_columns):
     return peers.judge(*split(table, seed), sorted_columns)
+
+
+@memory.cache
+def judged_on_rates(table, seed, sorted_columns):
+    return peers.judge_on_rates(*split(table, seed), sorted_columns)
