@@ -19,14 +19,27 @@ parse:
   myst_enable_extensions: [colon_fence, deflist, dollarmath]
 
 sphinx:
-  extra_extensions:
-    - sphinx-mathjax-offline
-    - sphinx.ext.autodoc
-    - numpydoc
   local_extensions:
     launch_buttons: tools
   recursive_update: true
   config:
+    # Listed in full to leave out Thebe, whose script raises an error on every page.
+    extensions:
+      - sphinx_togglebutton
+      - sphinx_copybutton
+      - myst_nb
+      - jupyter_book
+      - sphinx_comments
+      - sphinx_external_toc
+      - sphinx_book_theme
+      - sphinx-mathjax-offline
+      - sphinx.ext.autodoc
+      - numpydoc
+      - launch_buttons
+    # A browser refuses to fetch the summaries when the book is opened from disk.
+    html_show_search_summary: false
+    html_context:
+      default_mode: auto
     myst_heading_anchors: 3
     nb_merge_streams: true
     numpydoc_show_class_members: false

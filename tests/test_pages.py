@@ -69,7 +69,7 @@ def visit(browser):
 
 @pytest.mark.parametrize("view", VIEWS)
 @pytest.mark.parametrize("name", PAGES)
-def test_page_renders(visit, name, view):
+def test_page_renders_and_its_links_lead_somewhere(visit, name, view):
     width, theme = VIEWS[view]
     page = visit(f"{name}.html", width, theme)
     assert page.locator("html").get_attribute("data-theme") == theme
@@ -78,11 +78,6 @@ def test_page_renders(visit, name, view):
     assert page.evaluate(CLIPPED) == []
     assert page.evaluate(BAD_IMAGES) == []
     assert page.evaluate("document.documentElement.scrollWidth") <= width
-
-
-@pytest.mark.parametrize("name", PAGES)
-def test_links_lead_somewhere(visit, name):
-    page = visit(f"{name}.html")
     for link in page.locator("article a[href]").evaluate_all("a => a.map(a => a.href)"):
         address = urlsplit(link)
         if address.scheme == "file":

@@ -47,10 +47,10 @@ class GraphSelector(TableSelector):
     ----------
     factors_ : list of str
         The chosen columns, in the order of choice.
-    scores_ : ndarray of shape (n_features_in_,)
+    scores_ : ndarray of shape (n_columns,)
         Each column's similarity to the target, taken alone. Constants score 0.
         With "alignment", noise scores about 0, on either side.
-    gains_ : ndarray of shape (len(factors_),)
+    gains_ : ndarray of shape (n_factors,)
         What each factor added when it was chosen. With "jsd", its score.
 
     Examples
