@@ -9,7 +9,7 @@ from pathlib import Path
 
 import nbformat
 from jinja2 import Template
-from nbconvert.filters import highlight_code, markdown2html_mistune
+from nbconvert.filters import Highlight2HTML, markdown2html_mistune
 from nbformat import NotebookNode
 from pygments.formatters import HtmlFormatter
 
@@ -46,11 +46,13 @@ def slides(chapter: NotebookNode) -> Iterator[dict]:
                 {"html": markdown2html_mistune(p)} for p in passages(cell.source)
             )
             continue
-        if "hide-input" not in tags:
-            yield {"html": highlight_code.Highlight2HTML()(cell.source, "python")}
-        if cell.outputs:
-            alt = cell.metadata.get("mystnb", {}).get("image", {}).get("alt")
-            yield {"outputs": cell.outputs, "alt": alt}
+        code = "" if "hide-input" in tags else Highlight2HTML()(cell.source, "python")
+        alt = cell.metadata.get("mystnb", {}).get("image", {}).get("alt")
+        if code and alt:  # a figure needs a slide to itself
+            yield {"html": code}
+            code = ""
+        if code or cell.outputs:
+            yield {"html": code, "outputs": cell.outputs, "alt": alt}
 
 
 def deck(path: Path) -> str:

@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy.linalg import lapack
+from threadpoolctl import ThreadpoolController
 
 from p2plib.conditional.basis import Basis
 from p2plib.conditional.moments import Moments
@@ -23,6 +24,8 @@ PAIR_BAR = 3
 PAIR_CAUTION = 3
 
 
+# NumPy and SciPy each bring a BLAS. Used in turn, their threads fight for the cores.
+@ThreadpoolController().wrap(limits=1, user_api="blas")
 def fit_reference(moments: Moments, sample: Sample) -> tuple[np.ndarray, float]:
     """Ridge regression that learns a penalty for each basis.
 

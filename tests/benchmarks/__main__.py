@@ -11,13 +11,17 @@ from importlib import import_module
 from pathlib import Path
 
 BLOCK = r"(<!-- measured: ({}) -->\n).*?(<!-- end -->)"
+FOLDERS = {
+    "platforms": "P2PLIB_OUTSIDE_DATA",
+    "selection_elsewhere": "P2PLIB_PACKAGED_DATA",
+}
 
 for page in sorted(Path("book").glob("*.md")):
     for _, name, _ in re.findall(BLOCK.format(r"\w+"), page.read_text("utf-8"), re.S):
         if sys.argv[1:] and name not in sys.argv[1:]:
             continue
-        if name == "platforms" and "P2PLIB_OUTSIDE_DATA" not in os.environ:
-            print("Skipped platforms, which needs P2PLIB_OUTSIDE_DATA.")
+        if name in FOLDERS and not os.environ.get(FOLDERS[name]):
+            print(f"Skipped {name}, which needs a folder in {FOLDERS[name]}.")
             continue
         measured = import_module(f"tests.benchmarks.{name}").run()
         print(f"\n{name}\n\n{measured}", flush=True)

@@ -6,8 +6,6 @@ import re
 from importlib.metadata import version
 from pathlib import Path
 
-from threadpoolctl import threadpool_info
-
 LIBRARIES = ["numpy", "pandas", "scikit-learn"]
 PEERS = ["boruta", "dcor", "hpelm", "mrmr-selection", "niapy", "optbinning"]
 
@@ -19,10 +17,9 @@ def versions(names):
 def run():
     processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())[1]
     memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") / 2**30
-    threads = max(pool["num_threads"] for pool in threadpool_info())
     return (
-        f"The machine has {os.cpu_count()} cores ({processor}) and {memory:.0f} GiB, "
-        f"and BLAS may use {threads} of the cores unless a section says otherwise. "
+        f"The machine has {os.cpu_count()} cores ({processor}) and {memory:.0f} GiB. "
+        "Each side may use every core, unless a section says otherwise. "
         f"It runs Python {platform.python_version()} with {versions(LIBRARIES)}. "
         f"The peers are {versions(PEERS)}."
     )

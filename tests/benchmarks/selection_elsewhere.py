@@ -1,7 +1,5 @@
 """The trial of `selection`, on seven public tables from outside P2P lending."""
 
-import os
-
 from tests.benchmarks.measure import markdown_table
 from tests.benchmarks.selection import PEERS, regret_tables
 from tests.benchmarks.selection_tables import ELSEWHERE
@@ -15,8 +13,6 @@ P2PLIB_PACKAGED_DATA=FOLDER python -m tests.benchmarks selection_elsewhere
 
 
 def run():
-    if not os.environ.get("P2PLIB_PACKAGED_DATA"):
-        raise SystemExit(f"These tables come from three packages:\n{HOW}")
     summary, by_table = regret_tables(list(ELSEWHERE))
     lost = [
         row["Table"]

@@ -5,6 +5,7 @@ from functools import partial
 import hpelm
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from p2plib.datasets import load_lending_club
 from p2plib.elm import HiddenLayer
@@ -95,7 +96,8 @@ def run():
     ]:
         np.testing.assert_allclose(ours(), peer())
         rows.append(race(name, ours, peer, target))
-    rows += ten_combinations(loans, y)
+    with threadpool_limits(1):
+        rows += ten_combinations(loans, y)
     return (
         f"Dimensions of orders 2 to 6 on {ROWS:,} rows, against pandas `value_counts` "
         "at each level, with equal results. Inside a search both sides start from "
@@ -103,5 +105,6 @@ def run():
         "combination of Lending Club columns, encoding included. hpelm gets the same "
         "hidden layers and a fixed penalty, and its mean accuracies agree with ours "
         "within 0.005. Double precision is its default. Our hidden layer is in single "
-        "precision and our sums are in double.\n\n" + markdown_table(rows)
+        "precision and our sums are in double. Both sides get one thread there, since "
+        "hpelm is several times slower with two.\n\n" + markdown_table(rows)
     )
