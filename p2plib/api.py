@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from p2plib.errors import InputError
 from p2plib.report.page import Report
@@ -96,7 +97,8 @@ def find_key_factors(
     if n_jobs is not None and not (isinstance(n_jobs, int) and n_jobs):
         raise InputError(f"--jobs is {n_jobs!r}. Give 1 or more, or -1 for every core.")
 
-    with progress() as show:
+    # The boosted trees are small. On a busy machine their threads only wait.
+    with progress() as show, threadpool_limits(1, "openmp"):
         show("Checking the rows")
         loans = Loans.prepare(table, options, bad, good)
         findings = run_study(loans, options, n_jobs, show)

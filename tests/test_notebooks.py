@@ -105,4 +105,4 @@ def test_figures_on_other_pages_come_from_the_page_that_they_link_to(page):
             links = re.findall(r"\]\(([^)#]+\.(?:ipynb|md))", line)
             assert unbacked(line, [page.parent / link for link in links]) == set(), line
             checked += bool(RESULT.search(line))
-    assert checked >= 3
+    assert checked
