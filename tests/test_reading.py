@@ -272,7 +272,7 @@ def test_bombs_are_refused_from_their_first_blocks(read, monkeypatch):
     monkeypatch.setattr(text, "BLOCK_BYTES", 2**16)
     bomb = gzip.compress(b"0" * 10**7)
     with pytest.raises(InputError, match="too large"):
-        read(bomb * 1000, "bomb.csv.gz")
+        read(bomb * 3000, "bomb.csv.gz")
     monkeypatch.setattr(text, "HARMLESS_BYTES", 2**20)
     with pytest.raises(InputError, match="200 times its size"):
         read(bz2.compress(b"0" * 10**7), "bomb.csv.bz2")

@@ -72,7 +72,7 @@ def rate_ranking(months, june):
         {
             "Column": [f"**{c}**" if c in PAPERS_BEST else c for c in X],
             "Cui's rank (range)": [
-                interval(rank, others, "d")
+                interval(rank, others, ".0f")
                 for rank, others in zip(ranks(scores), np.transpose(drawn))
             ],
             "Correlation": ranks(SCORES["correlation"](X, y)),
