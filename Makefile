@@ -13,7 +13,7 @@ test: $(READY)
 	OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --dist loadscope --nbval notebooks p2plib tests
 
 lab: $(READY)
-	$(BIN)/jupyter lab notebooks
+	$(BIN)/jupyter lab --LabApp.default_url=/lab/tree/notebooks
 
 refresh: $(READY)
 	$(BIN)/jupyter nbconvert --to notebook --execute --inplace --coalesce-streams \
