@@ -47,7 +47,7 @@ def with_noise(table, rng):
 
 
 def ranks(scores):
-    return rankdata(-np.round(scores, 10), method="min", axis=-1)
+    return rankdata(-np.round(scores, 10), method="min", axis=-1).astype(int)
 
 
 def interval(value, samples, form=".2f"):
@@ -72,7 +72,7 @@ def rate_ranking(months, june):
         {
             "Column": [f"**{c}**" if c in PAPERS_BEST else c for c in X],
             "Cui's rank (range)": [
-                interval(rank, others, ".0f")
+                interval(rank, others, "d")
                 for rank, others in zip(ranks(scores), np.transpose(drawn))
             ],
             "Correlation": ranks(SCORES["correlation"](X, y)),
