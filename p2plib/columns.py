@@ -27,6 +27,15 @@ def is_text(column: pd.Series) -> bool:
     return column.dtype.kind not in "biufmM"
 
 
+def is_number(column: pd.Series) -> bool:
+    """Whether the values are numbers, and not flags, dates or labels."""
+    return column.dtype.kind in "iuf"
+
+
+def is_date(column: pd.Series) -> bool:
+    return column.dtype.kind == "M"
+
+
 def is_ordered(column: pd.Series) -> bool:
     """Whether the values have an order: numbers, dates or an ordered categorical."""
     return not is_text(column) or bool(getattr(column.dtype, "ordered", False))
@@ -40,6 +49,12 @@ def levels_of(column: pd.Series) -> tuple[np.ndarray, pd.Index]:
     codes, levels = pd.factorize(column)
     order = np.argsort(levels if is_ordered(column) else levels.astype(str).to_numpy())
     return np.append(np.argsort(order), -1)[codes], pd.Index(levels[order], object)
+
+
+def value_counts(column: pd.Series) -> pd.Series:
+    """The rows at each value, the commonest first, without unused categories."""
+    counts = column.value_counts()
+    return counts[counts > 0]
 
 
 def number_groups(column: pd.Series) -> np.ndarray:
@@ -56,7 +71,7 @@ def to_numbers(column: pd.Series) -> np.ndarray:
     if is_text(column):
         places, _ = levels_of(column)
         return np.where(places < 0, np.nan, places)
-    if column.dtype.kind == "M":
+    if is_date(column):
         column = column - pd.Timestamp("1970-01-01", tz=column.dt.tz)
     if column.dtype.kind == "m":
         column = column / pd.Timedelta(days=1)

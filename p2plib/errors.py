@@ -18,6 +18,14 @@ class InputError(ValueError):
     """
 
 
+def quoted(values: Iterable[object], at_most: int = 3) -> str:
+    """The first few values, short enough for a message."""
+    texts = list(map(str, values))
+    shown = [repr(t if len(t) <= 60 else t[:60] + "...") for t in texts[:at_most]]
+    rest = len(texts) - len(shown)
+    return ", ".join(shown) + (f" and {rest:,} more" if rest else "")
+
+
 def require_columns(names: Iterable[Hashable], columns: Iterable[Hashable]) -> None:
     """Refuse a name that is not a column, and suggest the nearest one."""
     known = list(columns)
@@ -26,11 +34,9 @@ def require_columns(names: Iterable[Hashable], columns: Iterable[Hashable]) -> N
         if name in known:
             continue
         nearest = get_close_matches(str(name).casefold(), by_folded_name, n=1)
+        remedy = f"Choose from {quoted(known, 20)}."
         if nearest:
             remedy = f"Did you mean {by_folded_name[nearest[0]]!r}?"
-        else:
-            shown = ", ".join(map(repr, known[:20]))
-            remedy = f"Choose from {shown}{', ...' if len(known) > 20 else '.'}"
         raise InputError(f"There is no column {name!r}. {remedy}")
 
 

@@ -28,6 +28,19 @@ def as_spelt(name: Any, names: Collection) -> Any:
     return alike[0] if len(alike) == 1 else name
 
 
+def listed(given: Any, names: Collection = ()) -> list:
+    """An option that takes several values may be given one, or None.
+
+    A tuple is one value if it is among the `names`, as in a two-row header.
+    """
+    if given is None:
+        return []
+    is_one = isinstance(given, str) or not isinstance(given, Iterable)
+    if is_one or (isinstance(given, tuple) and given in names):
+        return [given]
+    return sorted(given, key=str) if isinstance(given, set) else list(given)
+
+
 def words(name: Hashable) -> list[str]:
     """The words of a name, in lower case: `wdzjPlatId` has three."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", str(name))

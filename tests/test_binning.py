@@ -5,8 +5,10 @@ import pandas as pd
 import pytest
 from scipy.special import expit
 
-from p2plib.binning import Bins, shows_no_order, special_codes
+from p2plib.binning import Bins
+from p2plib.codes import shows_no_order, split_codes
 from p2plib.datasets import load_lending_club_2011
+from p2plib.loans.categories import is_coded
 from p2plib.sampling import subsample
 
 N = 6000
@@ -29,14 +31,14 @@ def rng():
 
 @pytest.mark.parametrize("kind", AMOUNTS)
 def test_zeros_caps_and_tails_are_no_codes(kind, rng):
-    assert not len(special_codes(AMOUNTS[kind](rng).astype(float)))
+    assert split_codes(AMOUNTS[kind](rng).astype(float))[1] == []
 
 
 @pytest.mark.parametrize("codes", [[-8, -7], [-1], [996, 998], [365_243], [-9, 9999]])
 @pytest.mark.parametrize("kind", ["months", "rare count", "capped"])
 def test_codes_are_found_at_either_end(kind, codes, rng):
     numbers = np.r_[AMOUNTS[kind](rng), np.repeat(codes, 40), np.nan]
-    assert special_codes(numbers).tolist() == codes
+    assert split_codes(numbers)[1] == codes
 
 
 def test_each_code_has_a_bin_before_the_missing_values():
@@ -52,7 +54,7 @@ def test_whole_numbers_are_categories_only_if_they_show_no_order(n_levels, rng):
     position = x / n_levels
 
     def judged(risk):
-        return shows_no_order(pd.Series(x), 1 * (rng.random(N) < expit(risk - 1)))
+        return shows_no_order(1.0 * x, 1 * (rng.random(N) < expit(risk - 1)))
 
     assert judged(rng.normal(size=n_levels)[x])
     for risk in (0 * x, 2 * position, 8 * (position - 0.5) ** 2, position > 0.6):
@@ -62,7 +64,7 @@ def test_whole_numbers_are_categories_only_if_they_show_no_order(n_levels, rng):
 def test_no_number_of_the_real_cohort_is_taken_for_a_category():
     loans = load_lending_club_2011()
     bad = loans["loan_status"].str.endswith("Off").to_numpy(int)
-    assert [name for name in loans if shows_no_order(loans[name], bad)] == []
+    assert [name for name in loans if is_coded(loans[name], bad)] == []
 
 
 def test_a_subsample_keeps_every_stratum():

@@ -107,12 +107,13 @@ def test_swaps_undo_a_greedy_mistake():
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_bins_agree_with_repeated_rows_and_a_binary_search(seed):
+def test_bins_agree_with_quantiles_and_a_binary_search(seed):
     rng = np.random.default_rng(seed)
-    numbers, counts = rng.normal(size=300).round(1), rng.integers(1, 4, 300)
+    numbers = rng.normal(size=300).round(1)
     numbers[::9] = np.nan
-    edges = quantile_edges(numbers, 8, counts)
-    np.testing.assert_array_equal(edges, quantile_edges(numbers.repeat(counts), 8))
+    edges, shares = quantile_edges(numbers, 8), np.arange(1, 8) / 8
+    theirs = np.nanquantile(numbers, shares, method="inverted_cdf")
+    np.testing.assert_array_equal(edges, theirs)
     expected = np.searchsorted(edges, numbers) + np.isnan(numbers)
     np.testing.assert_array_equal(bin_numbers(numbers, edges), expected)
 

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from p2plib.graph.degrees import degrees, finite_columns, rescale, sorted_degrees
+from p2plib.graph import degrees, finite_columns, rescale, sorted_degrees
 
 # Among this few rows, visiting every pair is faster than cutting them again.
 SMALL_BLOCK = 128

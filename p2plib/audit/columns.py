@@ -10,6 +10,7 @@ from p2plib.audit.dictionaries import look_up
 from p2plib.audit.verdicts import Audit, Verdict, Verdicts, leak
 from p2plib.columns import as_frame, encode_target, require_same_rows, to_numbers
 from p2plib.errors import InputError, require_columns
+from p2plib.names import listed
 from p2plib.sampling import subsample
 
 SAMPLE_ROWS = 21_000
@@ -51,9 +52,8 @@ def audit_columns(
     >>> list(audit_columns(loans.X, loans.y).set_aside)
     ['amount_repaid', 'late_fees']
     """
-    X, keep = as_frame(X), [keep] if isinstance(keep, str) else list(keep)
-    last = list(witnesses)
-    require_columns([*keep, *last], X.columns)
+    X, keep, witnesses = as_frame(X), listed(keep), listed(witnesses)
+    require_columns([*keep, *witnesses], X.columns)
     for label, values in {"y": y, "dates": dates, "running": running}.items():
         if values is not None:
             require_same_rows(X, values, label)
@@ -93,9 +93,9 @@ def audit_columns(
 
     record(structure.unusable(X.drop(columns=list(found))))
     # Of two duplicates the one listed first stays: by default, the shorter name.
-    listed = [name for name in sample if name not in found]
-    listed.sort(key=lambda name: (name not in keep, name in last, len(str(name))))
-    record(structure.duplicates(sample[leaks() + listed], X, leaks()))
+    names = [name for name in sample if name not in found]
+    names.sort(key=lambda name: (name not in keep, name in witnesses, len(str(name))))
+    record(structure.duplicates(sample[leaks() + names], X, leaks()))
     if dates is None and dated:
         issued = to_numbers(sample[sample[list(dated)].count().idxmax()])
     record(timing.calendars(rest(), issued))

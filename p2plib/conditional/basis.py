@@ -7,16 +7,9 @@ from math import isqrt
 import numpy as np
 import pandas as pd
 
-from p2plib.binning import (
-    MAX_LEVELS,
-    Bins,
-    bin_numbers,
-    mid_ranks,
-    quantile_edges,
-    shows_no_order,
-    special_codes,
-)
-from p2plib.columns import is_ordered, to_numbers
+from p2plib.binning import MAX_LEVELS, Bins, bin_numbers, mid_ranks, quantile_edges
+from p2plib.codes import shows_no_order, split_codes
+from p2plib.columns import is_number, is_ordered, to_numbers
 from p2plib.conditional.response import Response
 
 N_BINS = 20
@@ -65,27 +58,22 @@ def column_basis(
     if not is_ordered(column):
         return _level_basis(column)
     numbers = to_numbers(column)
-    if column.dtype.kind not in "iuf":
+    if not is_number(column):
         return number_basis(numbers)
-    ordered, codes = np.sort(numbers), []
-    # A value that does not recur is neither a category nor a special code.
-    if (ordered[2:] == ordered[:-2]).any():
-        if shows_no_order(column.iloc[unrelated], y[unrelated]):
-            return _level_basis(column.astype("category"))
-        codes = special_codes(ordered).tolist()
+    amounts, codes = split_codes(numbers)
+    if shows_no_order(amounts[unrelated], y[unrelated]):
+        return _level_basis(column.astype("category"))
     basis = number_basis(numbers, codes)
-    if basis and basis.table.shape[1] > N_BINS / 2 and ordered[0] >= 0:
+    if basis and basis.table.shape[1] > N_BINS / 2 and np.nanmin(numbers) >= 0:
         return replace(basis, amounts=(numbers / np.nanmax(numbers)).astype(np.float32))
     return basis
 
 
 def number_basis(numbers: np.ndarray, codes: Sequence[float] = ()) -> Basis | None:
     """Polynomials in the rank, and flags for special codes and missing values."""
-    plain = np.where(np.isin(numbers, codes), np.nan, numbers) if codes else numbers
-    edges = quantile_edges(plain, N_BINS)
-    bins, n_ranges = bin_numbers(plain, edges), len(edges) + 1
-    for place, code in enumerate(codes, n_ranges + 1):
-        bins[numbers == code] = place
+    amounts = numbers[~np.isin(numbers, codes)] if codes else numbers
+    edges = quantile_edges(amounts, N_BINS)
+    bins, n_ranges = bin_numbers(numbers, edges, codes), len(edges) + 1
     counts = np.bincount(bins, minlength=n_ranges)
     if np.count_nonzero(counts) < 2:
         return None

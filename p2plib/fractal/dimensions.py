@@ -153,19 +153,20 @@ class FractalObjective:
         self._boxes, self._norm = BoxCounter(X), norm
         self.n_items = len(self._boxes.unit)
         self.scaling = _fit(self._boxes, q, levels)
+        self._levels = self.scaling.levels.tolist()
         self._weights = _slope_weights(self.scaling.levels, base=2)
         size = np.ceil(self.scaling.dimensions.max().round(10) - SIZE_ALLOWANCE)
-        self.subset_size = int(np.clip(size, 1, self.n_items))
+        self.subset_size = int(np.clip(size, 1, self.n_items))  # (5.7)
 
     def dimensions(self, subset: Sequence[int]) -> np.ndarray:
         """D_q of the given columns."""
-        counts = self._boxes.nested_counts(self.scaling.levels.tolist(), subset)
+        counts = [self._boxes.counts(level, subset) for level in self._levels]
         return self._weights @ [_entropies(each, self.scaling.q) for each in counts]
 
     def __call__(self, subset: Sequence[int]) -> float:
         differences = self.dimensions(subset) - self.scaling.dimensions
         # Rounding makes equal subsets tie on every processor.
-        return round(float(np.linalg.norm(differences, self._norm)), 10)
+        return round(float(np.linalg.norm(differences, self._norm)), 10)  # (5.6)
 
 
 def _choose_levels(boxes: BoxCounter) -> list[int]:
@@ -194,15 +195,13 @@ def _check_levels(levels: Sequence[int]) -> list[int]:
 
 def _fit(boxes: BoxCounter, q: ArrayLike, levels: Sequence[int] | None) -> ScalingFit:
     orders, base = np.ravel(q), boxes.base
-    if orders.dtype.kind not in "iuf" or not (
-        len(orders) and np.isfinite(orders).all()
-    ):
+    if not (len(orders) and orders.dtype.kind in "iuf" and np.isfinite(orders).all()):
         raise InputError(f"Cannot use the orders q={q!r}. Give finite numbers.")
     orders = orders.astype(float)
     levels = _choose_levels(boxes) if levels is None else _check_levels(levels)
     counts = [boxes.counts(level) for level in levels]
     entropies = np.array([_entropies(each, orders) for each in counts])
-    dimensions = _slope_weights(np.array(levels), base) @ entropies
+    dimensions = _slope_weights(np.array(levels), base) @ entropies  # (5.4)
     explained = dimensions**2 * np.var(levels) * np.log(base) ** 2
     total = entropies.var(axis=0)
     r_squared = np.divide(
@@ -219,7 +218,7 @@ def _slope_weights(levels: np.ndarray, base: int) -> np.ndarray:
 
 
 def _entropies(counts: np.ndarray, q: np.ndarray) -> np.ndarray:
-    """The Renyi entropy of the boxes, for each order."""
+    """The Renyi entropy of the boxes, for each order: (5.2), or (5.3) at q = 1."""
     # Many boxes share few sizes, so each size is raised to a power only once.
     sizes, n_boxes = np.unique(counts, return_counts=True)
     p = sizes / (n_boxes * sizes).sum()

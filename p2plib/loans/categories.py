@@ -6,8 +6,9 @@ from collections import defaultdict
 import numpy as np
 import pandas as pd
 
-from p2plib.binning import MAX_LEVELS, shows_no_order
-from p2plib.columns import to_numbers
+from p2plib.binning import MAX_LEVELS
+from p2plib.codes import shows_no_order, split_codes
+from p2plib.columns import is_number, to_numbers
 from p2plib.loans.roles import named_as
 from p2plib.names import shared_start
 
@@ -15,14 +16,14 @@ from p2plib.names import shared_start
 Fields = dict[str, dict[str, str]]
 
 
-def coded_columns(X: pd.DataFrame, y: np.ndarray) -> list[str]:
-    """The whole numbers that are category codes, by their name or by their effect."""
-    named = [
-        name
-        for name in named_as("category", X)
-        if X[name].dtype.kind in "iuf" and 2 < X[name].nunique() <= MAX_LEVELS
-    ]
-    return [name for name in X if name in named or shows_no_order(X[name], y)]
+def is_coded(column: pd.Series, y: np.ndarray) -> bool:
+    """Whether numbers are category codes, by their name or by their effect."""
+    if not is_number(column):
+        return False
+    if named_as("category", [column.name]) and 2 < column.nunique() <= MAX_LEVELS:
+        return True
+    amounts, _ = split_codes(to_numbers(column))
+    return shows_no_order(amounts, y)
 
 
 def as_codes(column: pd.Series) -> pd.Series:
@@ -35,12 +36,9 @@ def one_hot_fields(table: pd.DataFrame, names: list[str]) -> Fields:
     """Group the 0/1 columns whose names start alike and that never overlap."""
     by_prefix = defaultdict(list)
     for name in names:
-        column = table[name]
-        if (
-            column.dtype.kind in "biuf"
-            and column.max() == 1
-            and column.isin([0, 1]).all()
-        ):
+        flag = table[name]
+        if flag.dtype.kind in "biuf" and flag.max() == 1 and flag.isin([0, 1]).all():
+            # "has_car" and "has_house" are no levels of a field called "has".
             for separator in re.finditer(r"(?<=\w)(?<!^has)(?<!^is)[\W_]", name):
                 by_prefix[name[: separator.start()]].append(name)
     fields: Fields = {}

@@ -53,11 +53,3 @@ def simplify(cells: pa.Array) -> pa.Array:
         cells = pc.utf8_normalize(cells, "NFKD")
     words = pc.ascii_split_whitespace(pc.utf8_lower(cells)).cast(pa.list_(pa.string()))
     return pc.binary_join(words, " ")
-
-
-def quoted(values: Iterable[object], at_most: int = 3, length: int = 60) -> str:
-    """The first few values, short enough for a message."""
-    texts = list(map(str, values))
-    shown = [repr(t[:length] + "..." * (len(t) > length)) for t in texts[:at_most]]
-    rest = len(texts) - len(shown)
-    return ", ".join(shown) + (f" and {rest:,} more" if rest else "")

@@ -8,8 +8,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from p2plib.errors import InputError
-from p2plib.reading.cells import is_among, matches, quoted, sample, simplify
+from p2plib.errors import InputError, quoted
+from p2plib.reading.cells import is_among, matches, sample, simplify
 from p2plib.reading.dates import DATE_NAME, date_custom, read_dates, read_numbered_dates
 from p2plib.reading.numbers import CODE, narrow, number_custom, read_numbers
 

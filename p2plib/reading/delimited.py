@@ -13,8 +13,8 @@ import numpy as np
 import pyarrow as pa
 from pyarrow.csv import ConvertOptions, ParseOptions, ReadOptions, read_csv
 
-from p2plib.errors import InputError
-from p2plib.reading.cells import as_cells, quoted
+from p2plib.errors import InputError, quoted
+from p2plib.reading.cells import as_cells
 from p2plib.reading.layout import HEAD_ROWS, RawTable, filled, find_header, is_remark
 from p2plib.reading.limits import LIMITS, require_shape
 

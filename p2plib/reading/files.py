@@ -9,6 +9,7 @@ from typing import IO, Any
 import pandas as pd
 
 from p2plib.errors import InputError
+from p2plib.names import listed
 from p2plib.reading.delimited import read_delimited
 from p2plib.reading.formats import read_typed, recognise
 from p2plib.reading.layout import RawTable, keep_loans, name_columns, skipped_notes
@@ -18,7 +19,6 @@ from p2plib.reading.stream import unpack, utf8_blocks
 from p2plib.reading.table import (
     check_spelling,
     expected_kinds,
-    listed,
     type_cells,
     type_columns,
 )

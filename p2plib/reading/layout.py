@@ -10,8 +10,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from p2plib.errors import InputError
-from p2plib.reading.cells import is_among, is_filled, matches, quoted
+from p2plib.errors import InputError, quoted
+from p2plib.reading.cells import is_among, is_filled, matches
 from p2plib.reading.numbers import CURRENCY, UNITS
 
 HEAD_ROWS = 200

@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from p2plib.errors import InputError, require_columns, require_distinct
-from p2plib.names import as_spelt
+from p2plib.names import as_spelt, listed
 from p2plib.reading.cells import as_cells, as_text
 from p2plib.reading.column import Column
 from p2plib.reading.dates import DATE_NAME
@@ -18,11 +18,6 @@ from p2plib.reading.numbers import read_numerals
 CONVENTIONS = {"decimal": (".", ","), "date_order": ("day", "month")}
 # Below this, threads cost more than they save.
 MIN_THREADED_ROWS = 10_000
-
-
-def listed(given: Any) -> list:
-    """An option that takes several values may be given one."""
-    return list(given) if pd.api.types.is_list_like(given) else [given]
 
 
 def check_spelling(decimal: str | None, date_order: str | None, missing: Any) -> dict:
@@ -36,7 +31,7 @@ def check_spelling(decimal: str | None, date_order: str | None, missing: Any) ->
 
 def expected_kinds(text: Any, convert: Any, names: Collection) -> dict:
     """What the user has said that columns hold: "text" or a "quantity"."""
-    kinds = dict.fromkeys([] if convert is None else listed(convert), "quantity")
+    kinds = dict.fromkeys(listed(convert), "quantity")
     kinds |= dict.fromkeys(listed(text), "text")
     kinds = {as_spelt(name, names): kind for name, kind in kinds.items()}
     require_columns(kinds, names)

@@ -7,8 +7,8 @@ import numpy as np
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 from python_calamine import SheetVisibleEnum as Visibility
 
-from p2plib.errors import InputError
-from p2plib.reading.cells import as_cells, as_text, quoted
+from p2plib.errors import InputError, quoted
+from p2plib.reading.cells import as_cells, as_text
 from p2plib.reading.layout import HEAD_ROWS, RawTable, filled, find_header
 from p2plib.reading.limits import require_shape, require_within
 

@@ -8,8 +8,9 @@ import pandas as pd
 
 from p2plib.columns import as_frame
 from p2plib.errors import InputError, require_distinct
+from p2plib.names import listed
 from p2plib.report.page import Report
-from p2plib.study.options import Options, as_texts
+from p2plib.study.options import Options
 from p2plib.study.run import run_study
 from p2plib.study.terminal import progress
 
@@ -107,7 +108,8 @@ def find_key_factors(
     many = {"bad": bad, "good": good, "keep": keep, "priors": priors}
     many |= {"beyond": beyond, "exclude": exclude}
     texts: dict[str, Any] = {k: str(v) for k, v in one.items() if v is not None}
-    texts |= {k: as_texts(v, list(table.columns)) for k, v in many.items()}
+    for option, values in many.items():
+        texts[option] = tuple(dict.fromkeys(map(str, listed(values, labels.values()))))
     options = Options(
         str(target),
         method=method,

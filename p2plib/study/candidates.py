@@ -11,8 +11,8 @@ from p2plib.columns import with_columns
 from p2plib.loans.categories import (
     Fields,
     as_codes,
-    coded_columns,
     from_one_hot,
+    is_coded,
     one_hot_fields,
 )
 from p2plib.study.options import Options
@@ -70,7 +70,7 @@ def find_candidates(rows: Rows, options: Options) -> Candidates:
     allowed = [name for name in offered if name not in audit.set_aside]
     options.check_candidates(allowed, audit.set_aside)
 
-    coded = coded_columns(X[allowed], y)
+    coded = [name for name in allowed if is_coded(X[name], y)]
     table = table[[*allowed, *options.beyond]]
     table = table.assign(**{name: as_codes(table[name]) for name in coded})
     notes = [f"Column {name!r} is read as category codes." for name in coded]

@@ -3,7 +3,6 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from itertools import combinations
-from typing import Any
 
 from p2plib.errors import InputError, require_columns, require_count
 
@@ -120,14 +119,3 @@ class Options:
             if value != getattr(Options, name, None)
         ]
         return f"find_key_factors(table, {', '.join(given)})"
-
-
-def as_texts(given: Any, labels: list[Hashable]) -> tuple[str, ...]:
-    """One column or value, or several, as distinct texts."""
-    if given is None:
-        return ()
-    is_one = isinstance(given, str) or not hasattr(given, "__iter__")
-    if is_one or (isinstance(given, tuple) and given in labels):
-        return (str(given),)
-    texts = map(str, given)
-    return tuple(sorted(texts) if isinstance(given, set) else dict.fromkeys(texts))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from p2plib.binning import special_codes
+from p2plib.codes import split_codes
 from p2plib.columns import is_text, to_numbers
 from p2plib.encode import Design
 from p2plib.probit import independent_terms
@@ -61,8 +61,7 @@ def coefficient_table(sample: Sample) -> pd.DataFrame:
     """
     X = sample.X.copy()
     for name in (name for name in X if not is_text(X[name])):
-        numbers = to_numbers(X[name])
-        X[name] = np.where(np.isin(numbers, special_codes(numbers)), np.nan, numbers)
+        X[name], _ = split_codes(to_numbers(X[name]))
     design = Design.fit(X)
     held = [np.ones((len(X), 1)), *time_inputs(sample)]
     inputs = np.hstack([*held, design.transform(X)])

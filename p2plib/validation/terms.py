@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from p2plib.binning import MISSING, OTHER, Bins, in_digits, special_codes
-from p2plib.columns import is_text, levels_of, to_numbers
+from p2plib.binning import MISSING, OTHER, Bins, bin_numbers, in_digits
+from p2plib.codes import split_codes
+from p2plib.columns import is_date, is_text, levels_of, to_numbers
 from p2plib.names import fold
 
 # A number's points follow a line that may bend at these quantiles.
@@ -33,17 +34,17 @@ class NumberTerm:
     @classmethod
     def fit(cls, column: pd.Series, quantiles: tuple[float, ...]) -> "NumberTerm":
         numbers = to_numbers(column)
-        codes = special_codes(numbers)
-        amounts = numbers[~np.isnan(numbers) & ~np.isin(numbers, codes)]
+        amounts, codes = split_codes(numbers)
+        amounts = amounts[~np.isnan(amounts)]
         amounts = amounts if len(amounts) else np.zeros(1)
         limits = np.array([amounts.min(), amounts.max()])
         knots = np.unique(np.quantile(amounts, quantiles, method="inverted_cdf"))
         sizes = np.abs(amounts[amounts != 0])
         return cls(
             (knots if len(knots) > 1 else np.unique(limits)).tolist(),
-            codes.tolist(),
+            codes,
             bool(np.isnan(numbers).any()),
-            column.dtype.kind == "M",
+            is_date(column),
             limits.tolist(),
             np.quantile(sizes, [0, 0.05, 0.95, 1]).tolist() if len(sizes) else [],
         )
@@ -58,7 +59,7 @@ class NumberTerm:
     def places(self, column: pd.Series) -> np.ndarray:
         """Each row's nearest knot, its code, or the last place if it is missing."""
         middles = np.convolve(self.knots, [0.5, 0.5])[1:-1]
-        return Bins(middles, codes=tuple(self.codes)).assign(column)
+        return bin_numbers(to_numbers(column), middles, self.codes)
 
     def unseen(self, column: pd.Series) -> np.ndarray:
         return np.isnan(to_numbers(column)) & (not self.saw_missing)

@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from p2plib.binning import MIN_LEVEL_ROWS, in_digits, special_codes
+from p2plib.binning import MIN_LEVEL_ROWS, in_digits
+from p2plib.codes import split_codes
 from p2plib.columns import is_text, to_numbers
 from p2plib.errors import InputError
 from p2plib.validation.terms import NumberTerm
@@ -25,7 +26,7 @@ def as_in_the_study(term: NumberTerm, column: pd.Series) -> pd.Series:
             f"holds values such as {str(column.dropna().iloc[0])!r} here. Convert it."
         )
     strange = out_of_range(term, numbers)
-    for code in np.intersect1d(special_codes(numbers), numbers[strange]):
+    for code in np.intersect1d(split_codes(numbers)[1], numbers[strange]):
         raise InputError(
             f"{title} often holds {code:.10g}, far from the study's values. If that "
             f"marks a missing value, say so with --missing {code:.10g} (or use NaN)."
