@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from p2plib.columns import as_frame, is_text, require_same_rows
 from p2plib.errors import InputError
-from p2plib.reading import type_columns
+from p2plib.reading import typed_table
 
 
 class TableEstimator(BaseEstimator):
@@ -34,11 +34,8 @@ class TableEstimator(BaseEstimator):
         numbered = [f"x{place}" for place in range(X.shape[1])]
         X = X.set_axis(getattr(self, "feature_names_in_", numbered), axis=1)
         X = X.reset_index(drop=True).infer_objects()
-        if not any(is_text(column) for _, column in X.items()):
-            return X
-        table = type_columns(X, text=text)
-        table.attrs = {}  # pandas would copy them at every operation
-        return table
+        has_text = any(is_text(column) for _, column in X.items())
+        return typed_table(X, text=text) if has_text else X
 
     def _read_target(self, y: Any, X: Any) -> pd.Series:
         """`y`, checked against the rows of the `X` that the user gave."""
@@ -67,13 +64,11 @@ class TableSelector(SelectorMixin, TableEstimator):
 
     n_features_to_select: int | None
 
-    def _read_candidates(self, X: Any, min_rows: int) -> pd.DataFrame:
+    def _read_candidates(self, X: Any) -> pd.DataFrame:
         table = self._read_table(X)
         n_rows, n_columns = table.shape
-        if n_rows < min_rows:
-            raise InputError(
-                f"Too few rows: n_samples={n_rows}. Give at least {min_rows}."
-            )
+        if n_rows < 2:
+            raise InputError(f"Too few rows: n_samples={n_rows}. Give at least 2.")
         size = self.n_features_to_select
         if size is not None and not (
             isinstance(size, Integral) and 1 <= size <= n_columns

@@ -1,4 +1,4 @@
-"""Probit regression on statsmodels: effects, intervals and one test a column."""
+"""Probit regression (chapter 9), on statsmodels: effects, and one test a column."""
 
 import warnings
 from dataclasses import dataclass
@@ -141,16 +141,19 @@ def fit_probit(
             reduced = _maximise_with_prior(rest, outcome).params
             lost = log_likelihood - _log_likelihood(rest, outcome, reduced)
             statistic = max(0.0, 2 * lost)
-        else:
+        else:  # (9.10)
             statistic = beta[at] @ np.linalg.solve(covariance[np.ix_(at, at)], beta[at])
         note = _note(len(coding.suffixes), len(at), name in separating)
         p_value = chdtrc(len(at), statistic) if len(at) else 1.0
         tests[name] = (statistic, len(at), p_value, note)
         for term in at:
             if isinstance(coding, NumberCoding) and names[term] == str(name):
-                unit, (effect, gradient) = coding.scale, _slope(matrix, beta, term)
+                effect, gradient = _number_effect(matrix, beta, term)
+                unit = coding.scale
             else:
-                unit, (effect, gradient) = 1.0, _jump(matrix, beta, term, at)
+                changes, gradient = level_effect(matrix, beta, term, at)
+                effect, unit = changes.mean(), 1.0
+            # The delta method.
             margin = ndtri(0.5 + level / 2) * np.sqrt(gradient @ covariance @ gradient)
             error = np.sqrt(covariance[term, term])
             p_value = 2 * ndtr(-abs(beta[term]) / error)
@@ -219,11 +222,13 @@ def _maximise(matrix: np.ndarray, outcome: np.ndarray) -> Any:
 
 
 def _log_likelihood(matrix: np.ndarray, outcome: np.ndarray, beta: np.ndarray) -> float:
-    return log_ndtr((2 * outcome - 1) * (matrix @ beta)).sum()
+    return log_ndtr((2 * outcome - 1) * (matrix @ beta)).sum()  # (9.3)
 
 
-def _slope(matrix: np.ndarray, beta: np.ndarray, term: int) -> tuple[float, np.ndarray]:
-    """A number's average marginal effect, and its gradient in the coefficients."""
+def _number_effect(
+    matrix: np.ndarray, beta: np.ndarray, term: int
+) -> tuple[float, np.ndarray]:
+    """A number's average marginal effect (9.9), and its gradient in beta."""
     index = matrix @ beta
     density = norm.pdf(index)
     gradient = -beta[term] * (index * density) @ matrix / len(matrix)
@@ -231,19 +236,25 @@ def _slope(matrix: np.ndarray, beta: np.ndarray, term: int) -> tuple[float, np.n
     return beta[term] * density.mean(), gradient
 
 
-def _jump(
-    matrix: np.ndarray, beta: np.ndarray, term: int, siblings: np.ndarray
-) -> tuple[float, np.ndarray]:
-    """The same for a level: every row is moved from the reference to that level."""
+def level_effect(
+    matrix: np.ndarray,
+    beta: np.ndarray,
+    term: int,
+    siblings: np.ndarray,
+    weights: np.ndarray | float = 1.0,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's change in probability from the reference level to that of `term`,
+    and the gradient of their mean. `siblings` are all the terms of its column.
+    """
     others = beta.copy()
     others[siblings] = 0
     before = matrix @ others
     after = before + beta[term]
-    density = norm.pdf(after)
-    gradient = (density - norm.pdf(before)) @ matrix / len(matrix)
+    density = weights * norm.pdf(after)
+    gradient = (density - weights * norm.pdf(before)) @ matrix / len(matrix)
     gradient[siblings] = 0
     gradient[term] = density.mean()
-    return (ndtr(after) - ndtr(before)).mean(), gradient
+    return ndtr(after) - ndtr(before), gradient
 
 
 def _note(n_terms: int, n_kept: int, separates: bool) -> str:

@@ -1,4 +1,4 @@
-"""Xia's pipeline: undersample, search by dimension, screen, add priors, judge."""
+"""Xia's pipeline (chapter 19): undersample, search, screen, add priors, judge."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,9 +14,9 @@ from p2plib.encode import encode_binary
 from p2plib.errors import InputError, require_columns, require_count
 from p2plib.fractal.selector import FractalSelector
 from p2plib.probit import SIGNIFICANCE, Probit, fit_probit
-from p2plib.reading import type_columns
+from p2plib.reading import typed_table
 from p2plib.sampling import balanced_split
-from p2plib.stages import Stages, Subset, run_stages
+from p2plib.stages import Names, Stages, run_stages
 
 JUDGED_SHARE = 0.3
 
@@ -134,8 +134,7 @@ def xia2019(
     >>> found.factors[0]
     'interest_rate'
     """
-    X = type_columns(as_frame(X))
-    X.attrs = {}  # pandas would copy them at every operation
+    X = typed_table(as_frame(X))
     if not all(isinstance(name, str) for name in X):
         raise InputError("X must be a DataFrame whose column names are strings.")
     require_columns([*keep, *priors, *controls, *filter(None, [strata])], X.columns)
@@ -156,7 +155,7 @@ def xia2019(
     probit = fit_probit(training[list(preliminary)], y_training, held)
     tables = []
 
-    def judge(candidates: list[Subset]) -> np.ndarray:
+    def judge(candidates: list[Names]) -> np.ndarray:
         subsets = [tuple(X.columns), preliminary, *candidates]
         scores = elm_accuracies(
             (training, y_training),
@@ -172,7 +171,7 @@ def xia2019(
         return scores[-len(candidates) :].mean(axis=1)
 
     stages = run_stages(
-        lambda: found,
+        found,
         lambda _: probit.significant(significance),
         judge,
         keep=keep,
@@ -188,7 +187,7 @@ def xia2019(
     )
 
 
-def _accuracy_table(subsets: list[Subset], scores: np.ndarray) -> pd.DataFrame:
+def _accuracy_table(subsets: list[Names], scores: np.ndarray) -> pd.DataFrame:
     screened = subsets[2]
     stages = ["all columns", "search", "screen"]
     stages += ["+ " + ", ".join(subset[len(screened) :]) for subset in subsets[3:]]

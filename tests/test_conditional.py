@@ -8,12 +8,12 @@ from scipy.stats import chi2, multivariate_t
 
 from p2plib.binning import Bins, bin_numbers, quantile_edges
 from p2plib.conditional.basis import SUBSET_EFFECT, column_basis
+from p2plib.conditional.binned import MAX_ROWS, draw_rows
 from p2plib.conditional.criterion import Criterion, evidence, fit_reference
 from p2plib.conditional.moments import Moments
-from p2plib.conditional.prepared import MAX_ROWS, draw_rows
 from p2plib.conditional.response import Response
 from p2plib.conditional.search import forward, search
-from p2plib.conditional.significance import robust_tail, tail
+from p2plib.conditional.significance import robust_tail, tail_probability
 from p2plib.errors import InputError
 from p2plib.stages import run_stages
 
@@ -68,12 +68,12 @@ def test_evidence_and_gain_match_their_definitions_on_the_rows():
 
 
 def test_the_tail_is_exact_for_equal_weights_and_close_for_others():
-    assert tail(9, np.eye(2), 2) == pytest.approx(chi2.sf(9, 4))
+    assert tail_probability(9, np.eye(2), 2) == pytest.approx(chi2.sf(9, 4))
     weights = np.array([0.8, 0.3, 0.1])
     draws = np.random.default_rng(0).chisquare(1, (400_000, 3)) @ weights
     for level in (0.05, 0.002):
         bar = np.quantile(draws, 1 - level)
-        assert tail(bar, np.diag(weights)) == pytest.approx(level, rel=0.15)
+        assert tail_probability(bar, np.diag(weights)) == pytest.approx(level, rel=0.15)
 
 
 def test_the_robust_tail_of_a_mean_is_the_cluster_robust_test():
@@ -88,7 +88,7 @@ def test_the_robust_tail_of_a_mean_is_the_cluster_robust_test():
 
 def test_a_long_table_keeps_every_row_of_its_rare_class():
     target = 1 * (np.arange(1_000_000) % 100 == 0)
-    rows = draw_rows(target, "binary", np.ones(len(target)), 0)
+    rows = draw_rows(target, "binary", 0)
     assert len(np.unique(rows)) == MAX_ROWS
     assert target[rows].sum() == target.sum()
 
@@ -130,7 +130,7 @@ def test_stages_keep_what_they_must_and_judge_every_combination():
     def judge(candidates):
         return np.array([1.0 * ("p" in candidate) for candidate in candidates])
 
-    parts = (lambda: ("a", "b"), lambda subset: subset[:1], judge)
+    parts = (("a", "b"), lambda subset: subset[:1], judge)
     stages = run_stages(*parts, keep=["k"], priors=["p", "q", "a"])
     assert (stages.preliminary, stages.screened) == (("a", "b", "k"), ("a", "k"))
     assert len(stages.candidates) == 4

@@ -1,5 +1,4 @@
 import os
-import pickle
 import subprocess
 import sys
 from string import ascii_lowercase
@@ -11,6 +10,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from p2plib import KeyFactorSelector
 from p2plib.conditional.basis import column_basis
+from p2plib.conditional.binned import BinnedTable
 from p2plib.datasets import load_credit, load_lending_club, simulate_loans
 from p2plib.errors import InputError
 from tests.benchmarks.recovery import TRUE, bonferroni, draw
@@ -317,22 +317,14 @@ def test_rows_in_another_order_are_refused(loans, name):
         chosen(loans.X, loans.y, **{name: loans.X["age"].fillna(30)[::-1]})
 
 
-def test_prepared_rows_give_what_a_fit_on_them_gives(loans):
-    selector, half = KeyFactorSelector(5, keep=["gender"]), np.arange(0, 8_000, 2)
-    prepared = pickle.loads(pickle.dumps(selector.prepare(loans.X, loans.y)))
-    assert not hasattr(selector, "n_features_in_")
-    assert prepared.choose(range(8_000)) == selector.fit(loans.X, loans.y).factors_
-    assert prepared.choose(half) == selector.fit(loans.X[::2], loans.y[::2]).factors_
-    assert KeyFactorSelector().prepare(loans.X, loans.y).choose([0]) == []
-
-
-def test_a_row_drawn_twice_is_not_twice_the_evidence():
-    def run(rng):
-        X = normal_table(rng).assign(town=rng.choice(TOWNS[:80], 2_000))
-        prepared = KeyFactorSelector().prepare(X, rng.random(len(X)) < 0.3)
-        return prepared.choose(rng.integers(0, len(X), len(X)))
-
-    assert extras(run, [])[1] <= 3
+def test_some_rows_of_a_binned_table_give_what_a_fit_on_them_gives(loans):
+    X, y, rows = loans.X, loans.y.to_numpy(), np.arange(len(loans.y))
+    binned = BinnedTable.of(X, y, "binary", np.ones(len(y)), rows, X[[]])
+    selector = KeyFactorSelector(5, keep=["gender"])
+    for part in (rows, rows[::2]):
+        expected = selector.fit(X.iloc[part], y[part]).factors_
+        assert binned.choose(5, ["gender"], [], part).factors == expected
+    assert binned.choose(None, [], [], rows[:1]).factors == []
 
 
 def test_weights_shift_the_choice_but_add_no_evidence(rng):

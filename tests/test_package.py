@@ -14,7 +14,7 @@ import p2plib
 ROOT = Path(__file__).parents[1]
 # A module may import only those before it.
 ORDER = """
-    lazy errors names columns binning codes encode sampling trees figures checks
+    lazy errors names columns binning codes encode sampling figures checks
     reading estimator
     graph alignment swarm fractal probit stages elm conditional xia comparators
     loans datasets audit validation study plots report cli __init__ __main__

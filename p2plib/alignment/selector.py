@@ -75,7 +75,7 @@ class GraphSelector(TableSelector):
     def fit(self, X: Any, y: Any) -> Self:
         """Choose columns of `X` for a binary, multi-class or continuous `y`."""
         self._check_options()
-        table = self._read_candidates(X, min_rows=2)
+        table = self._read_candidates(X)
         y = self._read_target(y, X)
         target, kind = encode_target(y)
         if self.kernel == "jsd":

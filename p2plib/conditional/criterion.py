@@ -17,7 +17,7 @@ NEAR_TIE = 4
 
 
 def evidence(terms: list[np.ndarray], response: Response) -> float:
-    """The logarithm of the Bayes factor of some terms' functions against none."""
+    """The log Bayes factor of some terms' functions against none (12.5)."""
     functions = np.vstack(terms) * SUBSET_EFFECT
     precision = functions @ functions.T + np.eye(len(functions))
     cross = functions @ response.values.T
@@ -41,12 +41,12 @@ def fit_reference(moments: Moments) -> tuple[np.ndarray, float]:
         lower = np.linalg.cholesky(gram + np.diag(penalties))
         root = lapack.dtrtri(lower, lower=True)[0]
         coefficients = root.T @ (root @ cross)
-        freedom = np.bincount(owners, 1 - penalties * (root**2).sum(axis=0))
+        df = np.bincount(owners, 1 - penalties * (root**2).sum(axis=0))
         squares = np.bincount(owners, (coefficients**2).mean(axis=1))
         # What we expect counts as two more coefficients of every term.
-        variances = (2 * TYPICAL_EFFECT**2 + squares) / (2 + freedom)
+        variances = (2 * TYPICAL_EFFECT**2 + squares) / (2 + df)  # (12.7)
         left = total - (coefficients * (2 * cross - gram @ coefficients)).sum(axis=0)
-        noise = max(left.max() / max(response.size - freedom.sum(), 1), MIN_VARIANCE)
+        noise = max(left.max() / max(response.size - df.sum(), 1), MIN_VARIANCE)
     return coefficients, float(noise)
 
 
@@ -67,6 +67,7 @@ class Criterion:
         gram = moments.gram * self.unit**2
         self.precision = gram + np.eye(len(gram))
         self.cross = moments.cross * (SUBSET_EFFECT / self.noise)
+        # G times the reference: what `cross` would be if the target had no noise.
         self._expected = gram @ reference / SUBSET_EFFECT
         sizes = np.bincount(
             moments.owners, gram.diagonal() * (reference**2).sum(axis=1)
@@ -76,6 +77,7 @@ class Criterion:
         blocks = moments.blocks[: moments.n_columns]
         inverses = [np.linalg.inv(self.precision[block, block]) for block in blocks]
         n_targets = self.cross.shape[1]
+        # A column costs its degrees of freedom.
         self._costs = [n_targets * (len(inv) - inv.trace()) for inv in inverses]
         effects = [inv @ self.cross[block] for inv, block in zip(inverses, blocks)]
         self.overlap = _overlap(gram, blocks, effects, self.size)
@@ -91,12 +93,13 @@ class Criterion:
         return (chosen[self.columns[0]] & chosen[self.columns[1]]).nonzero()[0]
 
     def gain(self, subset: Sequence[int]) -> float:
-        """The squared error that the subset's model should save on new rows."""
+        """The squared error that the subset's model should save on new rows (12.6)."""
         key = frozenset(subset)
         if key not in self._gains:
             inside = self.inside(subset)
             cross, expected = self.cross.take(inside, 0), self._expected.take(inside, 0)
             precision = self.precision.take(inside, 0).take(inside, 1)
+            # This is (12.4), without the overhead of `np.linalg.solve`.
             fit = lapack.dposv(precision.T, cross, lower=True, overwrite_a=True)[1]
             self._gains[key] = float(np.vdot(fit, 2 * expected - cross + fit))
         return self._gains[key]
@@ -104,14 +107,14 @@ class Criterion:
     def value(self, subset: Sequence[int]) -> float:
         """The gain, less a cost for each column. Two near-copies are a last resort."""
         cost = sum(self._costs[j] for j in subset)
-        return self.gain(subset) - cost - self.clashes(subset) * self.size
+        return self.gain(subset) - cost - self.count_copies(subset) * self.size
 
-    def clashes(self, subset: Sequence[int]) -> int:
+    def count_copies(self, subset: Sequence[int]) -> int:
         """How many pairs of near-copies the subset holds."""
         alike = [(i, j) for i in subset for j in self._alike[i].intersection(subset)]
         return sum(self._are_copies(i, j) for i, j in alike)
 
-    def promise(self, subset: Sequence[int]) -> np.ndarray:
+    def rough_gains(self, subset: Sequence[int]) -> np.ndarray:
         """Roughly what each column would add, as if its functions came one by one."""
         inside = self.inside(subset)
         left, spare = self._expected, self.precision.diagonal()

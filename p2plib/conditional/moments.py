@@ -12,7 +12,7 @@ COPY_OVERLAP = 0.8
 
 
 class Moments:
-    """The Gram matrix B'B and the vector B'z, for terms that each have some functions.
+    """The Gram matrix B'B and the vector B'z of (12.2), for terms with some functions.
 
     A term is a column or a pair of columns. `blocks[t]` are the places of its
     functions, `columns[t]` its two columns (or its one, twice), and `owners[i]` is

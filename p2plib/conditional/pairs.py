@@ -9,7 +9,7 @@ from scipy.special import chdtri
 from p2plib.conditional.basis import SUBSET_EFFECT, Basis, number_basis
 from p2plib.conditional.criterion import NEAR_TIE, TYPICAL_EFFECT, evidence
 from p2plib.conditional.moments import COPY_OVERLAP, Moments
-from p2plib.conditional.significance import robust_tail, tail
+from p2plib.conditional.significance import robust_tail, tail_probability
 
 # The chance of taking any pair when none matters, shared among them (Bonferroni).
 PAIR_LEVEL = 0.01
@@ -37,7 +37,7 @@ class PairTest:
 
 
 def find_pairs(
-    bases: list[Basis], rows: np.ndarray, moments: Moments
+    bases: list[Basis], rows: np.ndarray | slice, moments: Moments
 ) -> tuple[list[Pair], list[Pair]]:
     """Pairs that explain what an additive fit leaves, and all the ratios tried."""
     response = moments.response
@@ -60,21 +60,21 @@ def find_pairs(
     return found, ratios
 
 
-def describe(
+def pairs_to_name(
     chosen: set[int], pairs: list[Pair], ratios: list[Pair], moments: Moments
 ) -> list[Pair]:
     """The pairs among some columns, and the ratios that can replace their amounts."""
     pairs = [pair for pair in pairs if chosen.issuperset(pair.columns)]
     named = [pair for pair in pairs if _beats_bend(pair, moments)]
 
-    def worth(gone: set[int], *instead: np.ndarray) -> float:
-        terms = [moments.functions[j] for j in chosen - gone]
-        terms += [pair.functions for pair in named if set(pair.columns) != gone]
+    def evidence_with(replaced: set[int], *instead: np.ndarray) -> float:
+        terms = [moments.functions[j] for j in chosen - replaced]
+        terms += [pair.functions for pair in named if set(pair.columns) != replaced]
         return evidence([*terms, *instead], moments.response)
 
     ratios = [ratio for ratio in ratios if chosen.issuperset(ratio.columns)]
-    as_it_is = worth(set()) if ratios else 0
-    gains = [(worth({*r.columns}, r.functions) - as_it_is, r) for r in ratios]
+    as_it_is = evidence_with(set()) if ratios else 0
+    gains = [(evidence_with({*r.columns}, r.functions) - as_it_is, r) for r in ratios]
     for gain, ratio in sorted(gains, key=lambda item: -item[0]):
         others = [pair for pair in named if {*pair.columns} != {*ratio.columns}]
         # An amount that is part of another pair cannot be replaced.
@@ -119,7 +119,7 @@ def _products(
 
 def _ratios(
     bases: list[Basis],
-    rows: np.ndarray,
+    rows: np.ndarray | slice,
     moments: Moments,
     fit: np.ndarray,
     products: list[Pair],
@@ -152,7 +152,7 @@ def _best_pairs(scores: np.ndarray) -> list[tuple[int, int]]:
 
 
 def _test(pair: Pair, moments: Moments, residuals: np.ndarray) -> PairTest:
-    """The score test of a pair, given its two columns."""
+    """The score test of a pair, given its two columns (12.8)."""
     response = moments.response
     parents = np.vstack([moments.functions[j] for j in pair.columns])
     solver = np.linalg.inv(parents @ parents.T + np.eye(len(parents)))
@@ -160,7 +160,9 @@ def _test(pair: Pair, moments: Moments, residuals: np.ndarray) -> PairTest:
     gram, cross = new @ new.T, new @ residuals.T
     inverse = np.linalg.inv(gram + np.eye(len(gram)) / SUBSET_EFFECT**2)
     saved = float(np.vdot(cross, inverse @ cross))
-    chance = tail(saved, inverse @ gram * response.noise(residuals), len(residuals))
+    chance = tail_probability(
+        saved, inverse @ gram * response.noise(residuals), len(residuals)
+    )
     if chance < PAIR_LEVEL:
         chance = max(chance, robust_tail(saved, new, residuals, inverse, response))
     return PairTest(pair, chance, saved, (inverse @ cross).T.astype("f") @ new)

@@ -73,7 +73,7 @@ class Response:
         return float(variance / spare / self.design_effect)
 
     def adjust(self, functions: np.ndarray) -> np.ndarray:
-        """Subtract, in place, each function's mean and its fit on the controls.
+        """Subtract, in place, each function's mean and its fit on the controls (12.11).
 
         Returns the coefficients of that fit, without those of the mean.
         """

@@ -7,11 +7,11 @@ import numpy as np
 from p2plib.conditional.basis import MAX_WIDTH, Basis
 from p2plib.conditional.criterion import NEAR_TIE, Criterion, evidence
 from p2plib.conditional.moments import Moments
-from p2plib.conditional.pairs import SHORTLIST, describe, find_pairs
+from p2plib.conditional.pairs import SHORTLIST, find_pairs, pairs_to_name
 from p2plib.conditional.response import Response
-from p2plib.conditional.search import forward, search
+from p2plib.conditional.search import Subset, forward, search
 from p2plib.conditional.significance import screen
-from p2plib.stages import Stages, Subset, run_stages
+from p2plib.stages import Choice, Names, Stages, run_stages
 
 LONGEST_LIST = 12
 STAND_IN_OVERLAP = 0.65
@@ -23,13 +23,15 @@ class Selection:
     def __init__(
         self,
         bases: dict[str, Basis],
-        rows: np.ndarray,
+        rows: np.ndarray | slice,
         response: Response,
         keep: Sequence[str] = (),
     ) -> None:
         self.n_tests, self.keep = len(bases), tuple(keep)
         if len(bases) > MAX_WIDTH:
-            alone = {n: _alone(basis, rows, response) for n, basis in bases.items()}
+            alone = {
+                n: _evidence_alone(basis, rows, response) for n, basis in bases.items()
+            }
             offered = {*sorted(bases, key=alone.__getitem__)[-MAX_WIDTH:], *keep}
             bases = {name: bases[name] for name in bases if name in offered}
         self.names, self.bases = list(bases), list(bases.values())
@@ -40,27 +42,35 @@ class Selection:
         self.moments.add_pairs({p.columns: p.functions for p in self.pairs})
         self.criterion = Criterion(self.moments)
 
-    def run(self, size: int | None, suggested: Sequence[str]) -> Stages:
+    def choose(self, size: int | None, suggested: Sequence[str]) -> Choice:
         """Run the stages. If the `size` is fixed, the search alone decides."""
-        if size is not None:
+        if size is None:
+            found = self.search(LONGEST_LIST)
+            stages = run_stages(
+                found, self.screen, self.judge, keep=self.keep, priors=suggested
+            )
+        else:
             found = self.search(size - len(self.keep), suggested)
-            return run_stages(lambda: found, lambda subset: subset, self.judge)
-        found = self.search(LONGEST_LIST)
-        return run_stages(
-            lambda: found, self.screen, self.judge, keep=self.keep, priors=suggested
-        )
+            stages = Stages(found, found, [found], self.judge([found]))
+        factors = self.ranked(stages.winner)
+        stand_ins = {name: self.stand_ins(name, factors) for name in factors}
+        n_passed = len(stages.screened) - len(self.keep)
+        capped = not size and LONGEST_LIST == n_passed < self.n_tests - len(self.keep)
+        return Choice(list(factors), stages, stand_ins, self.pairs_of(factors), capped)
 
-    def search(self, size: int, favoured: Sequence[str] = ()) -> Subset:
+    def search(self, size: int, favoured: Sequence[str] = ()) -> Names:
         """The kept columns and the best `size` others. `favoured` win near-ties."""
         kept, bonus = self._places(self.keep), set(self._places(favoured))
 
-        def score(subset: tuple[int, ...]) -> float:
+        def score(subset: Subset) -> float:
             extra = NEAR_TIE * len(bonus.intersection(subset))
             return self.criterion.value(kept + subset) + extra
 
-        def offer(subset: tuple[int, ...]) -> list[int]:
+        def offer(subset: Subset) -> list[int]:
             taken = kept + subset
-            order = np.argsort(-self.criterion.promise(taken), kind="stable").tolist()
+            order = np.argsort(
+                -self.criterion.rough_gains(taken), kind="stable"
+            ).tolist()
             shortlist = [j for j in order if j not in taken][:SHORTLIST]
             return sorted(bonus.difference(kept).union(shortlist))
 
@@ -70,23 +80,23 @@ class Selection:
         size = min(size, len(self.names) - len(kept))
         return self.ranked(self.keep + self._named(search(score, offer, size, hints)))
 
-    def screen(self, subset: Subset) -> Subset:
+    def screen(self, subset: Names) -> Names:
         """The columns that are significant, less any second near-copy."""
-        kept, clashes = self._places(self.keep), self.criterion.clashes
-        free: tuple[int, ...] = ()
+        kept, copies = self._places(self.keep), self.criterion.count_copies
+        free: Subset = ()
         for j in self._places(subset):
-            if j not in kept and clashes((*kept, *free, j)) == clashes(kept):
+            if j not in kept and copies((*kept, *free, j)) == copies(kept):
                 free = (*free, j)
         encoded = [basis.encoded for basis in self.bases]
         return self._named(screen(self.criterion, free, kept, encoded, self.n_tests))
 
-    def judge(self, candidates: list[Subset]) -> np.ndarray:
+    def judge(self, candidates: list[Names]) -> np.ndarray:
         """The value of each candidate, per row. The shorter wins a near-tie."""
         value = self.criterion.value
         values = [value(self._places(c)) - NEAR_TIE * len(c) for c in candidates]
         return np.array(values) / self.criterion.size
 
-    def ranked(self, subset: Subset) -> Subset:
+    def ranked(self, subset: Names) -> Names:
         """The strongest column first, then the one that adds most, and so on."""
         places = sorted(self._places(subset))
         order = forward(self.criterion.gain, lambda _: places, len(places))
@@ -101,20 +111,24 @@ class Selection:
         near = self._named(order[overlap[order] > STAND_IN_OVERLAP].tolist())
         return [name for name in near if name not in taken]
 
-    def interactions(self, factors: Sequence[str]) -> list[tuple[str, ...]]:
+    def pairs_of(self, factors: Sequence[str]) -> list[tuple[str, str, str]]:
         """The form and the two names of each pair among the factors."""
         chosen = set(self._places(factors))
-        pairs = describe(chosen, self.pairs, self.ratios, self.moments)
-        return [(p.form, *(self.names[j] for j in p.columns)) for p in pairs]
+        pairs = pairs_to_name(chosen, self.pairs, self.ratios, self.moments)
+        return [
+            (p.form, self.names[p.columns[0]], self.names[p.columns[1]]) for p in pairs
+        ]
 
-    def _places(self, names: Sequence[str]) -> tuple[int, ...]:
+    def _places(self, names: Sequence[str]) -> Subset:
         return tuple(self.names.index(name) for name in names if name in self.names)
 
-    def _named(self, places: Sequence[int]) -> Subset:
+    def _named(self, places: Sequence[int]) -> Names:
         return tuple(self.names[place] for place in places)
 
 
-def _alone(basis: Basis, rows: np.ndarray, response: Response) -> float:
+def _evidence_alone(
+    basis: Basis, rows: np.ndarray | slice, response: Response
+) -> float:
     functions = basis.functions(rows, response)
     response.adjust(functions)
     return evidence([functions], response)

@@ -5,16 +5,14 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
 
 from p2plib.binning import MAX_LEVELS
-from p2plib.columns import as_frame, encode_target, number_groups, require_same_rows
-from p2plib.conditional.basis import column_basis, control_bins
-from p2plib.conditional.prepared import MAX_ROWS, Prepared, draw_rows
-from p2plib.conditional.selection import LONGEST_LIST
+from p2plib.columns import as_frame, encode_target, require_same_rows
+from p2plib.conditional.binned import BinnedTable, draw_rows
 from p2plib.errors import InputError, require_columns
 from p2plib.estimator import TableSelector
-from p2plib.reading import type_columns
+from p2plib.names import listed
+from p2plib.reading import typed_table
 
 
 class KeyFactorSelector(TableSelector):
@@ -104,96 +102,39 @@ class KeyFactorSelector(TableSelector):
         controls : DataFrame with n_samples rows, optional
             Columns to hold equal, such as a loan's age. They are never factors.
         """
-        table = self._read_candidates(X, min_rows=2)
-        prepared = self._prepare(table, X, y, sample_weight, groups, controls, True)
-        factors, self.stages_, found = prepared.select(range(len(prepared.target)))
-        self._choose(table, factors)
-        self.stand_ins_: dict[str, list[str]] = {
-            name: found.stand_ins(name, factors) if found else [] for name in factors
-        }
-        self.interactions_ = found.interactions(factors) if found else []
-        passed = len(self.stages_.screened) - len(prepared.keep)
-        self.capped_ = prepared.size is None and (
-            LONGEST_LIST == passed < table.shape[1] - len(prepared.keep)
-        )
-        return self
-
-    def prepare(
-        self,
-        X: Any,
-        y: Any,
-        sample_weight: Any = None,
-        *,
-        groups: Any = None,
-        controls: Any = None,
-    ) -> Prepared:
-        """Bin the columns once, to choose factors on many resamples of the rows.
-
-        It takes the arguments of `fit`, and leaves the selector as it is. The result
-        can be pickled, and its `choose(rows)` gives the factors for those positions.
-        """
-        table = clone(self)._read_candidates(X, min_rows=2)
-        return self._prepare(table, X, y, sample_weight, groups, controls, False)
-
-    def _prepare(
-        self,
-        table: pd.DataFrame,
-        X: Any,
-        y: Any,
-        weights: Any,
-        groups: Any,
-        controls: Any,
-        draw: bool,
-    ) -> Prepared:
-        """If `draw`, bin only the rows that one choice on the whole table would use."""
+        table, y = self._read_candidates(X), self._read_target(y, X)
         size = self.n_features_to_select
-        keep, suggested = _names(self.keep, table), _names(self.priors, table)
+        keep, suggested = (
+            list(dict.fromkeys(listed(n))) for n in (self.keep, self.priors)
+        )
+        require_columns([*keep, *suggested], table.columns)
         if size is not None and len(keep) > size:
             raise InputError(
                 f"Cannot keep {len(keep)} columns in a choice of {size}. "
                 "Keep fewer, or choose more."
             )
-        y, like = self._read_target(y, X), X if isinstance(X, pd.DataFrame) else table
-        weights = _read_weights(weights, like)
-        used, kind = encode_target(y[weights > 0])
-        if kind == "multiclass" and used.max() >= MAX_LEVELS:
+        given = X if isinstance(X, pd.DataFrame) else table
+        weights = _read_weights(sample_weight, given)
+        groups, held = _read_groups(groups, given), _read_controls(controls, given)
+        target, kind = encode_target(y[weights > 0])
+        if kind == "multiclass" and target.max() >= MAX_LEVELS:
             raise InputError(
-                f"The target has {used.max() + 1:,} classes. Group them into at "
+                f"The target has {target.max() + 1:,} classes. Group them into at "
                 f"most {MAX_LEVELS}, or give a quantity as numbers."
             )
-        target = np.zeros(len(y), used.dtype)
-        target[weights > 0] = used
-        rows: np.ndarray | slice = slice(None)
-        if draw and len(y) > MAX_ROWS:
-            rows = draw_rows(target, kind, weights, self.random_state)
-        held = _read_controls(controls, like).iloc[rows]
-        table, target = table.iloc[rows], target[rows]
-        unrelated: np.ndarray | slice = slice(None)
-        if groups is not None:
-            groups = _read_groups(groups, like)[rows]
-            unrelated = np.unique(groups, return_index=True)[1]
-        # Sorted, so that a tie does not depend on the order of the columns.
-        names = sorted(name for name in table if name not in held)
-        return Prepared(
-            {name: column_basis(table[name], target, unrelated) for name in names},
-            target,
-            kind,
-            weights[rows],
-            groups,
-            [control_bins(column) for _, column in held.items()],
-            size,
-            [name for name in keep if name not in held],
-            [name for name in suggested if name not in held],
-            self.random_state,
+
+        drawn = draw_rows(target, kind, self.random_state)
+        rows = np.flatnonzero(weights)[drawn]
+        free = table.iloc[rows].drop(columns=held.columns, errors="ignore")
+        binned = BinnedTable.of(
+            free, target[drawn], kind, weights[rows], groups[rows], held.iloc[rows]
         )
-
-
-def _names(given: Sequence[str] | None, table: pd.DataFrame) -> list[str]:
-    if given is None:
-        return []
-    names = [given] if isinstance(given, str) else list(dict.fromkeys(given))
-    require_columns(names, table.columns)
-    return names
+        choice = binned.choose(size, [name for name in keep if name in free], suggested)
+        self._choose(table, choice.factors)
+        self.stand_ins_ = {n: choice.stand_ins.get(n, []) for n in choice.factors}
+        self.interactions_ = choice.interactions
+        self.capped_, self.stages_ = choice.capped, choice.stages
+        return self
 
 
 def _read_weights(given: Any, X: pd.DataFrame) -> np.ndarray:
@@ -214,10 +155,12 @@ def _read_weights(given: Any, X: pd.DataFrame) -> np.ndarray:
 
 
 def _read_groups(given: Any, X: pd.DataFrame) -> np.ndarray:
+    if given is None:
+        return np.arange(len(X))
     if np.ndim(given) != 1:
         raise InputError("groups is not one column. Give each row's borrower.")
     require_same_rows(X, given, "groups")
-    return number_groups(pd.Series(given))
+    return np.asarray(pd.Series(given))
 
 
 def _read_controls(given: Any, X: pd.DataFrame) -> pd.DataFrame:
@@ -226,4 +169,4 @@ def _read_controls(given: Any, X: pd.DataFrame) -> pd.DataFrame:
     plain = isinstance(given, pd.Series | np.ndarray)
     controls = as_frame(pd.DataFrame(given) if plain else given)
     require_same_rows(X, controls, "controls")
-    return type_columns(controls) if controls.shape[1] else controls
+    return typed_table(controls)

@@ -16,7 +16,7 @@ LEVEL = 0.045
 MIN_SHARE = 0.01
 
 
-def tail(statistic: float, spread: np.ndarray, copies: int = 1) -> float:
+def tail_probability(statistic: float, spread: np.ndarray, copies: int = 1) -> float:
     """The chance that a weighted sum of squared normals exceeds `statistic`.
 
     The weights are the eigenvalues of `spread`, each `copies` times. This is
@@ -27,8 +27,8 @@ def tail(statistic: float, spread: np.ndarray, copies: int = 1) -> float:
     third = copies * np.vdot(square, spread.T)
     if third <= 0:
         return 1.0
-    scale, freedom = third / second, second**3 / third**2
-    return float(chdtrc(freedom, max(freedom + (statistic - mean) / scale, 0)))
+    scale, df = third / second, second**3 / third**2
+    return float(chdtrc(df, max(df + (statistic - mean) / scale, 0)))
 
 
 def robust_tail(
@@ -38,14 +38,14 @@ def robust_tail(
     inverse: np.ndarray,
     response: Response,
 ) -> float:
-    """`tail` for u' `inverse` u, where u sums functions times residuals.
+    """The p-value of u' `inverse` u, where u sums functions times residuals.
 
     The covariance of u comes from each group's own part of it (a sandwich estimate),
-    so it holds for unequal weights and for related rows.
+    so it holds for unequal weights and for related rows (12.9).
     """
     parts = response.by_group(np.vstack([functions * line for line in residuals]))
     inverse = np.kron(np.eye(len(residuals)), inverse)
-    return tail(statistic, inverse @ (parts @ parts.T).astype(float))
+    return tail_probability(statistic, inverse @ (parts @ parts.T).astype(float))
 
 
 def screen(
@@ -56,7 +56,7 @@ def screen(
     Each is tested given the others, and given those that are `kept` regardless.
     """
     while free:
-        bar = LEVEL * len(free) / n_tests
+        bar = LEVEL * len(free) / n_tests  # (12.10)
         tests = ScoreTests(criterion, kept + free, encoded)
         results = {j: tests.pooled(j) for j in free}
         # Only the robust test goes back to the rows, so it comes last.
@@ -86,15 +86,16 @@ class ScoreTests:
         """The p-value if all rows are equally noisy, then minus the error saved."""
         _, block, saved = self._part(j)
         left = max(self.total - self.explained, MIN_VARIANCE * self.total)
-        luck = 1 / self.response.design_effect
-        if saved < luck + MIN_SHARE * self.explained * left / self.total:
+        # `size` counts borrowers, but this test takes each row for a fresh draw.
+        by_luck = 1 / self.response.design_effect
+        if saved < by_luck + MIN_SHARE * self.explained * left / self.total:
             return 1.0, -saved
         n_targets, size = len(self.response.values), self.response.size
         others = len(self.inside) - self.covariance.trace() - len(block) + block.trace()
         others += size * len(self.response.controls) / len(self.response.roots)
         noise = (left + saved) / n_targets / max(size - others, 1)
-        spread = (np.eye(len(block)) - block) * noise * luck
-        return tail(saved, spread, n_targets), -saved
+        spread = (np.eye(len(block)) - block) * noise * by_luck
+        return tail_probability(saved, spread, n_targets), -saved
 
     def robust(self, j: int) -> float:
         """The p-value from the rows' own noise."""
@@ -113,6 +114,7 @@ class ScoreTests:
         return np.vstack([moments.functions[t] for t in terms]) * self.criterion.unit
 
     def _part(self, j: int) -> tuple[np.ndarray, np.ndarray, float]:
+        """Column j's functions, their covariance, and the error they save (12.8)."""
         first, second = self.criterion.columns[:, self.inside]
         (own,) = ((first == j) | (second == j)).nonzero()
         block = self.covariance.take(own, 0).take(own, 1)

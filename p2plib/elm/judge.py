@@ -9,7 +9,7 @@ from joblib import Parallel, delayed
 from p2plib.elm.network import HiddenLayer, Network
 from p2plib.encode import Design
 from p2plib.errors import require_columns, require_count
-from p2plib.stages import Subset
+from p2plib.stages import Names
 
 N_HIDDEN = 100
 REPEATS = 10
@@ -20,7 +20,7 @@ SMALL_ALPHA = 0.1
 def elm_accuracies(
     training: tuple[pd.DataFrame, np.ndarray],
     test: tuple[pd.DataFrame, np.ndarray],
-    subsets: Sequence[Subset],
+    subsets: Sequence[Names],
     *,
     n_hidden: int = N_HIDDEN,
     alpha: float | None = None,
@@ -50,7 +50,7 @@ def elm_accuracies(
     inputs = design.transform(table, np.float32)
     test_inputs = design.transform(test_table, np.float32)
 
-    def accuracies(subset: Subset) -> Iterator[float]:
+    def accuracies(subset: Names) -> Iterator[float]:
         groups = [at for name, at in design.groups.items() if name in subset]
         places = [place for group in groups for place in group]
         X, test_X = inputs[:, places], test_inputs[:, places]

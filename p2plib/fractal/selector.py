@@ -81,7 +81,7 @@ class FractalSelector(TableSelector):
 
     def fit(self, X: Any, y: Any = None) -> "FractalSelector":
         """Choose the columns of `X`. `y` is ignored."""
-        table = self._read_candidates(X, min_rows=2)
+        table = self._read_candidates(X)
         names, matrix = self._varying_columns(table)
         objective = FractalObjective(matrix, self.q, self.levels, norm=self.norm)
         size = self.n_features_to_select or objective.subset_size

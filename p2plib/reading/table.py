@@ -145,6 +145,13 @@ def type_columns(
     return table
 
 
+def typed_table(table: pd.DataFrame, **options: Any) -> pd.DataFrame:
+    """`type_columns` without its `attrs`, which pandas copies at every operation."""
+    table = type_columns(table, **options)
+    table.attrs = {}
+    return table
+
+
 def _to_numpy_dtype(column: pd.Series) -> pd.Series:
     """Arrow's types and Python's dates, as pandas usually holds them."""
     if isinstance(column.dtype, pd.ArrowDtype):

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from p2plib.stages import Choice
 from p2plib.study.evidence import Evidence
-from p2plib.study.methods import FLAWS, Choice
+from p2plib.study.methods import FLAWS
 from p2plib.study.options import Options
 from p2plib.study.rows import Rows
 from p2plib.study.wording import MEASURE_NAMES

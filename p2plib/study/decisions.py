@@ -2,10 +2,9 @@
 
 import pandas as pd
 
-from p2plib.stages import Stages
+from p2plib.stages import Choice, Stages
 from p2plib.study.book import LoanBook
 from p2plib.study.candidates import Candidates
-from p2plib.study.methods import Choice
 from p2plib.study.options import Options
 
 ORDER = (

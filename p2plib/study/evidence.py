@@ -7,8 +7,8 @@ import pandas as pd
 
 from p2plib.columns import with_columns
 from p2plib.loans.roles import grade_columns, joined_grade
+from p2plib.stages import Choice
 from p2plib.study.candidates import Candidates
-from p2plib.study.methods import Choice
 from p2plib.study.options import Options
 from p2plib.study.rows import Rows
 from p2plib.validation import performance as models
@@ -17,6 +17,7 @@ from p2plib.validation.pairs import Pair, with_pairs
 from p2plib.validation.regression import coefficient_table
 from p2plib.validation.sample import Sample
 from p2plib.validation.scorecard import Scorecard
+from p2plib.validation.trees import boosted_predictions
 
 MAX_FITTING_ROWS = 60_000
 
@@ -75,7 +76,7 @@ def gather_evidence(
     if factors:
         boosted = {models.BOOSTED_FACTORS: [*beyond, *factors]} | boosted
     for model, names in boosted.items():
-        predictions[model] = models.boosted_predictions(names, fitting, judged, test)
+        predictions[model] = boosted_predictions(fitting.columns(names), judged, test)
     baselines = {
         models.GRADE_ALONE: [models.GRADE_ALONE] if grades else None,
         "controls alone": beyond or None,

@@ -2,19 +2,18 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from typing import Any
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed, effective_n_jobs
 
 from p2plib.alignment.selector import GraphSelector
-from p2plib.conditional.prepared import MAX_ROWS, draw_rows
-from p2plib.conditional.selector import KeyFactorSelector
+from p2plib.conditional.binned import MAX_ROWS, BinnedTable, draw_rows
 from p2plib.elm.judge import REPEATS
 from p2plib.errors import InputError
-from p2plib.stages import Stages
+from p2plib.stages import Choice
 from p2plib.study.options import Options
 from p2plib.validation.sample import Sample
 from p2plib.validation.split import random_groups
@@ -34,33 +33,13 @@ FLAWS = {
 }
 
 
-@dataclass(frozen=True)
-class Choice:
-    """The factors that a method chose, and what else it can tell of them."""
-
-    factors: list[str]
-    stand_ins: dict[str, list[str]] = field(default_factory=dict)
-    stages: Stages | None = None
-    scores: dict[str, float] = field(default_factory=dict)
-    interactions: list[tuple[str, str, str]] = field(default_factory=list)
-    capped: bool = False
-    tables: dict[str, pd.DataFrame] = field(default_factory=dict)
-
-
 def choose(options: Options, sample: Sample, n_jobs: int | None = 1) -> Choice:
     """Run the method that `options` names. `sample.X` holds the controls too."""
     if options.method == "xia2019":
         return _by_xia(options, sample, n_jobs)
     if options.method == "conditional":
-        selector, arguments = _conditional(options, sample)
-        selector.fit(**arguments)
-        return Choice(
-            list(selector.factors_),
-            selector.stand_ins_,
-            selector.stages_,
-            interactions=selector.interactions_,
-            capped=selector.capped_,
-        )
+        binned = _binned(options, _drawn(options, sample))
+        return binned.choose(options.k, options.keep, options.priors)
     kernel = "jsd" if options.method == "cui2016" else "alignment"
     graphs = GraphSelector(options.k, kernel).fit(sample.X, sample.y)
     others = [name for name in graphs.factors_ if name not in options.keep]
@@ -71,22 +50,18 @@ def choose(options: Options, sample: Sample, n_jobs: int | None = 1) -> Choice:
     return Choice([name for name in ranked if name in chosen], scores=scores)
 
 
-def _conditional(
-    options: Options, sample: Sample
-) -> tuple[KeyFactorSelector, dict[str, Any]]:
-    """The selector and its arguments. Time and the user's controls are one table."""
+def _drawn(options: Options, sample: Sample) -> Sample:
+    return sample.take(draw_rows(sample.y, sample.kind, options.random_state))
+
+
+def _binned(options: Options, sample: Sample) -> BinnedTable:
+    """Time and the user's own controls are held equal alike."""
     beyond = list(options.beyond)
     controls = pd.concat([sample.time, sample.X[beyond]], axis=1, ignore_index=True)
-    selector = KeyFactorSelector(
-        options.k, options.keep, options.random_state, priors=options.priors
+    X = sample.X.drop(columns=beyond)
+    return BinnedTable.of(
+        X, sample.y, sample.kind, sample.weights, sample.groups, controls
     )
-    return selector, {
-        "X": sample.X.drop(columns=beyond),
-        "y": sample.y,
-        "sample_weight": sample.weights if sample.is_weighted else None,
-        "groups": None if pd.Index(sample.groups).is_unique else sample.groups,
-        "controls": None if controls.empty else controls,
-    }
 
 
 def _by_xia(options: Options, sample: Sample, n_jobs: int | None) -> Choice:
@@ -124,38 +99,33 @@ def choose_again(
         # Fewer rows would justify fewer factors, which is not what we are asking.
         options = replace(options, k=len(choice.factors))
     n_rows = resample_rows(options, len(selection))
-    pool = _pool(options, selection, n_rows)
-    seeds = np.random.SeedSequence(options.random_state).generate_state(
-        options.n_resamples
-    )
-    # One batch a worker, so that each is sent the rows, and prepares them, once.
-    batches = np.array_split(seeds, min(effective_n_jobs(n_jobs), len(seeds)))
-    tasks = (delayed(_batch)(options, pool, n_rows, batch) for batch in batches)
+    if options.method == "conditional":
+        pool = _drawn(options, selection)
+        binned = _binned(options, pool)
+        method = partial(binned.choose, options.k, options.keep, options.priors)
+    else:
+        pool = selection.at_most(3 * n_rows, options.random_state)
+        method = partial(_choose_among, options, pool)
+    seeds = np.random.SeedSequence(options.random_state)
+    halves = [
+        np.flatnonzero(
+            random_groups(pool.y, pool.groups, n_rows / len(pool), int(seed))
+        )
+        for seed in seeds.generate_state(options.n_resamples)
+    ]
+    # One batch a worker, so that each is sent the table once.
+    n_batches = min(effective_n_jobs(n_jobs), len(halves))
+    tasks = (delayed(_batch)(method, halves[at::n_batches]) for at in range(n_batches))
     return [factors for batch in Parallel(n_jobs)(tasks) for factors in batch]
 
 
-def _pool(options: Options, selection: Sample, n_rows: int) -> Sample:
-    """The rows to resample. For the default method, those that made its choice."""
-    seed = options.random_state
-    if options.method != "conditional":
-        return selection.at_most(3 * n_rows, seed)
-    rows = draw_rows(selection.y, selection.kind, selection.weights, seed)
-    return selection.take(rows)
+def _choose_among(options: Options, sample: Sample, rows: np.ndarray) -> Choice:
+    return choose(options, sample.take(rows))
 
 
-def _batch(
-    options: Options, pool: Sample, n_rows: int, seeds: np.ndarray
-) -> list[list[str]]:
-    def from_scratch(rows: np.ndarray) -> list[str]:
-        return choose(options, pool.take(rows)).factors
-
-    chooser: Callable[[np.ndarray], list[str]] = from_scratch
-    if options.method == "conditional":
-        selector, arguments = _conditional(options, pool)
-        chooser = selector.prepare(**arguments).choose
+def _batch(method: Callable[..., Choice], halves: list[np.ndarray]) -> list[list[str]]:
     choices = []
-    for seed in seeds:
-        drawn = random_groups(pool.y, pool.groups, n_rows / len(pool), int(seed))
+    for rows in halves:
         with suppress(InputError):  # half of a small table can be too little
-            choices.append(chooser(np.flatnonzero(drawn)))
+            choices.append(method(rows).factors)
     return choices

@@ -8,6 +8,7 @@ import pandas as pd
 
 from p2plib.audit import protected_attributes
 from p2plib.loans.timing import vintage_table
+from p2plib.stages import Choice
 from p2plib.study import methods
 from p2plib.study.book import LoanBook
 from p2plib.study.candidates import Candidates, find_candidates
@@ -103,7 +104,7 @@ def run_study(
 
 
 def _without_doubtful(
-    options: Options, choice: methods.Choice, candidates: Candidates, selection: Sample
+    options: Options, choice: Choice, candidates: Candidates, selection: Sample
 ) -> list[str] | None:
     """The factors chosen from the columns that are in no doubt, if those differ."""
     doubtful = candidates.audit.notes
@@ -122,7 +123,7 @@ def _without_doubtful(
 
 
 def _about_the_choice(
-    choice: methods.Choice, choices: list[list[str]], candidates: Candidates
+    choice: Choice, choices: list[list[str]], candidates: Candidates
 ) -> pd.DataFrame:
     def share_choosing(*names: str) -> float:
         hits = [not set(names).isdisjoint(each) for each in choices]

@@ -9,10 +9,10 @@ import warnings
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtr
 
 from p2plib.binning import MAX_LEVELS, MIN_LEVEL_ROWS, Bins, bin_numbers, quantile_edges
 from p2plib.columns import is_text
+from p2plib.probit import level_effect
 from p2plib.validation.measures import Estimate
 from p2plib.validation.pairs import Pair
 from p2plib.validation.profile import bin_labels, bin_table
@@ -163,25 +163,17 @@ def _contrast(
         return None
     effect, influence = fit.coefficients[-1], fit.influence[:, -1]
     if probit:
-        low, high = (inputs[:, fit.kept] for _ in range(2))
-        low[:, -1], high[:, -1] = 0, 1
-        weights = sample.weights / sample.weights.mean()
-        changes = ndtr(high @ fit.coefficients) - ndtr(low @ fit.coefficients)
+        weights, last = sample.relative_weights, np.array([-1])
+        changes, gradient = level_effect(
+            inputs[:, fit.kept], fit.coefficients, -1, last, weights
+        )
         effect = np.mean(weights * changes)
-        gradient = _gradient(high, fit.coefficients, weights)
-        gradient -= _gradient(low, fit.coefficients, weights)
         influence = fit.influence @ gradient + weights * (changes - effect)
     exposure = np.average(sample.exposure, weights=sample.weights)
     estimate = Estimate(effect / exposure, influence / exposure)
     estimate = estimate.clustered(sample.groups)
     says_nothing = sample.kind == "binary" and np.ptp(estimate.interval) > 1
     return None if says_nothing else estimate
-
-
-def _gradient(inputs: np.ndarray, beta: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """How the mean probability moves with each coefficient."""
-    density = np.exp(-((inputs @ beta) ** 2) / 2) / np.sqrt(2 * np.pi)
-    return (weights * density) @ inputs / len(inputs)
 
 
 def _variance_inflation(sample: Sample, points: dict[str, np.ndarray]) -> pd.Series:

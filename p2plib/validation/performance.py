@@ -4,18 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, logit
 
 from p2plib.binning import Bins
-from p2plib.columns import with_columns
-from p2plib.trees import BoostedTrees
 from p2plib.validation.measures import MEASURES, Estimate
 from p2plib.validation.profile import group_means
 from p2plib.validation.sample import Sample
 from p2plib.validation.scorecard import (
     Scorecard,
     fit_additive,
-    shift_to_mean,
     time_inputs,
     to_prediction,
 )
@@ -23,27 +19,6 @@ from p2plib.validation.scorecard import (
 KEY_FACTORS, ALL_COLUMNS = "key factors", "all columns, boosted trees"
 GRADE_ALONE = "grade alone"
 BOOSTED_FACTORS, NO_FACTORS = "key factors, boosted trees", "no factors"
-
-
-def boosted_predictions(
-    names: list[str], fitting: Sample, judged: Sample, test: Sample
-) -> np.ndarray:
-    """Boosted trees that hold time equal, and give the default rate of `judged`."""
-    inputs = pd.concat([fitting.X[names], fitting.time], axis=1, ignore_index=True)
-    weights = fitting.weights / fitting.weights.mean() if fitting.is_weighted else None
-    trees = BoostedTrees(inputs, fitting.y, fitting.kind, weights)
-    typical = judged.time.median().to_numpy()
-
-    def predict(table: pd.DataFrame) -> np.ndarray:
-        inputs = table[names].set_axis(range(len(names)), axis=1)
-        held = dict(enumerate(typical, len(names)))
-        return trees.predict(with_columns(inputs, held))
-
-    if fitting.kind != "binary" or not len(typical):
-        return predict(test.X)
-    return expit(
-        logit(predict(test.X)) + shift_to_mean(logit(predict(judged.X)), judged)
-    )
 
 
 def _measure(name: str, predicted: np.ndarray, test: Sample) -> Estimate:
@@ -77,10 +52,8 @@ def performance_curve(
     `entries` says at how many factors each term joins. A shorter model keeps the
     shape of each term's points, and refits only their size.
     """
-    leading, n_factors = (
-        next(iter(MEASURES[test.kind])),
-        max(entries.values(), default=0),
-    )
+    leading = next(iter(MEASURES[test.kind]))
+    n_factors = max(entries.values(), default=0)
     learnt, tested = (
         {name: scorecard.points(name, rows.X) for name in entries}
         for rows in (fitting, test)

@@ -87,7 +87,7 @@ def bin_table(
     counts = ["selection_loans", "loans"]
     table[counts] = table[counts].fillna(0).astype(int)
     if test.kind == "binary":
-        weights = pd.Series(test.weights / test.weights.mean())
+        weights = pd.Series(test.relative_weights)
         bad = (weights * test.y).groupby(test_bins).sum()
         good = weights.groupby(test_bins).sum() - bad
         table["woe"] = np.log(_shares(good) / _shares(bad))

@@ -35,7 +35,7 @@ def regress(inputs: np.ndarray, sample: Sample, link: str) -> Regression | None:
         sample.y,
         inputs[:, kept],
         family(getattr(families.links, link)()),
-        var_weights=sample.weights / sample.weights.mean(),
+        var_weights=sample.relative_weights,
         hasconst=True,
     )
     with warnings.catch_warnings():

@@ -41,8 +41,8 @@ class Sample:
         return float(self.weights @ self.y / (self.weights @ self.exposure))
 
     @property
-    def is_weighted(self) -> bool:
-        return bool(np.ptp(self.weights))
+    def relative_weights(self) -> np.ndarray:
+        return self.weights / self.weights.mean()
 
     def take(self, rows: np.ndarray) -> "Sample":
         X, time = (t.iloc[rows].reset_index(drop=True) for t in (self.X, self.time))

@@ -13,7 +13,7 @@ from p2plib.columns import as_frame, to_numbers
 from p2plib.errors import InputError
 from p2plib.loans.categories import Fields, from_one_hot
 from p2plib.names import as_spelt
-from p2plib.reading import type_columns
+from p2plib.reading import typed_table
 from p2plib.validation.pairs import Pair, with_pairs
 from p2plib.validation.profile import divergence_parts
 from p2plib.validation.scorecard import Scorecard, to_prediction
@@ -152,8 +152,7 @@ class Scorer:
                 "Give a column for every factor, under the name it had in the study."
             )
         table = table[self.columns].reset_index(drop=True)
-        table = type_columns(table, convert=self.columns, **self.reading)
-        table.attrs = {}
+        table = typed_table(table, convert=self.columns, **self.reading)
         for name, term in self.model.terms.items():
             if name in self.fields:
                 table[name] = from_one_hot(table, self.fields[name])
