@@ -69,8 +69,9 @@ class NumberCoding:
         return cls(low, high, known.mean(), scale, len(column) - len(known) >= min_rows)
 
     @property
-    def suffixes(self) -> list[str]:
-        return [""] * bool(self.scale) + [f" = {MISSING}"] * self.flags_missing
+    def units(self) -> list[tuple[str, float]]:
+        number = [("", self.scale)] if self.scale else []
+        return [*number, (f" = {MISSING}", 1.0)] if self.flags_missing else number
 
     def write(self, column: pd.Series, block: np.ndarray) -> None:
         if is_text(column) and column.notna().any():
@@ -105,9 +106,9 @@ class TextCoding:
         return cls(bins, commonest_first[counts[commonest_first] >= min_rows][1:])
 
     @property
-    def suffixes(self) -> list[str]:
+    def units(self) -> list[tuple[str, float]]:
         labels = self.bins.labels
-        return [f" = {labels[place]}" for place in self.indicated]
+        return [(f" = {labels[place]}", 1.0) for place in self.indicated]
 
     def write(self, column: pd.Series, block: np.ndarray) -> None:
         block[:] = (self.indicated[:, None] == self.bins.assign(column)).T
@@ -155,18 +156,26 @@ class Design:
         )
 
     @property
+    def terms(self) -> list[tuple[Hashable, str, float]]:
+        """Each encoded column's source, name and unit. A flag's unit is 1."""
+        return [
+            (name, f"{name}{suffix}", unit)
+            for name, coding in self.codings.items()
+            for suffix, unit in coding.units
+        ]
+
+    @property
     def names(self) -> list[str]:
         """A name for each column of the encoded matrix."""
-        codings = self.codings.items()
-        return [f"{name}{end}" for name, coding in codings for end in coding.suffixes]
+        return [name for _, name, _ in self.terms]
 
     @property
     def groups(self) -> dict[Hashable, np.ndarray]:
         """For each column of the table, its places in the encoded matrix."""
         groups, start = {}, 0
         for name, coding in self.codings.items():
-            groups[name] = start + np.arange(len(coding.suffixes))
-            start += len(coding.suffixes)
+            groups[name] = start + np.arange(len(coding.units))
+            start += len(coding.units)
         return groups
 
     def transform(self, table: pd.DataFrame, dtype: type = float) -> np.ndarray:

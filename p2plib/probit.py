@@ -2,6 +2,7 @@
 
 import warnings
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from scipy.special import chdtrc, log_ndtr, ndtr, ndtri
 from scipy.stats import norm
 
 from p2plib.columns import require_same_rows
-from p2plib.encode import Design, NumberCoding, encode_binary
+from p2plib.encode import Design, encode_binary
 from p2plib.errors import InputError
 
 SIGNIFICANCE = 0.01
@@ -132,10 +133,10 @@ def fit_probit(
     beta, covariance = fit.params, fit.normalized_cov_params
     log_likelihood = _log_likelihood(matrix, outcome, beta)
 
-    names = np.array([None, *design.names])[kept]
+    fitted = list(compress([(None, "intercept", 1.0), *design.terms], kept))
     terms, tests = {}, {}
     for name in table.columns:
-        at, coding = groups[name], design.codings[name]
+        at = groups[name]
         if name in separating:  # which fools Wald's test, but not the likelihood ratio
             rest = np.delete(matrix, at, axis=1)
             reduced = _maximise_with_prior(rest, outcome).params
@@ -143,22 +144,22 @@ def fit_probit(
             statistic = max(0.0, 2 * lost)
         else:  # (9.10)
             statistic = beta[at] @ np.linalg.solve(covariance[np.ix_(at, at)], beta[at])
-        note = _note(len(coding.suffixes), len(at), name in separating)
+        note = _note(len(design.codings[name].units), len(at), name in separating)
         p_value = chdtrc(len(at), statistic) if len(at) else 1.0
         tests[name] = (statistic, len(at), p_value, note)
         for term in at:
-            if isinstance(coding, NumberCoding) and names[term] == str(name):
+            _, label, unit = fitted[term]
+            if label == str(name):
                 effect, gradient = _number_effect(matrix, beta, term)
-                unit = coding.scale
             else:
                 changes, gradient = level_effect(matrix, beta, term, at)
-                effect, unit = changes.mean(), 1.0
+                effect = changes.mean()
             # The delta method.
             margin = ndtri(0.5 + level / 2) * np.sqrt(gradient @ covariance @ gradient)
             error = np.sqrt(covariance[term, term])
             p_value = 2 * ndtr(-abs(beta[term]) / error)
             effects = effect, effect - margin, effect + margin
-            terms[names[term]] = (name, beta[term], error, p_value, *effects, unit)
+            terms[label] = (name, beta[term], error, p_value, *effects, unit)
     coefficients = np.where(kept, beta[place], 0.0)
     fields = ["column", "coefficient", "std_error", "p_value"]
     fields += ["effect", "effect_low", "effect_high", "unit"]

@@ -334,10 +334,10 @@ def test_the_rate_is_named_and_not_rebuilt_from_the_instalment(seed):
     assert "installment" not in findings.factors
 
 
-def test_a_late_export_that_does_not_show_its_day_is_refused():
-    export = load_lending_club_2011("2013-07-01")[
-        ["issue_d", "loan_status", "int_rate"]
-    ]
+@pytest.mark.parametrize("saved", ["as exported", "running coded as 0"])
+def test_a_late_export_that_does_not_show_its_day_is_refused(saved):
+    export = load_lending_club_2011("2012-10-01")
+    export = FILES[saved](export[["issue_d", "loan_status", "int_rate"]])
     with pytest.raises(InputError, match=r"exported later.*--as-of"):
         find(export, "loan_status")
-    assert find(export, "loan_status", as_of="2013-07-01").factors == ["int_rate"]
+    assert find(export, "loan_status", as_of="2012-10-01").factors == ["int_rate"]

@@ -4,15 +4,17 @@ from collections.abc import Hashable, Iterator
 
 import numpy as np
 import pandas as pd
+from scipy.optimize import nnls
 
 from p2plib.audit import evidence
 from p2plib.audit.evidence import binned_auc
-from p2plib.audit.strength import DECISIVE_AUC, NOTABLE, STRONG_AUC, judge
+from p2plib.audit.strength import DECISIVE_AUC, STRONG_AUC, judge
 from p2plib.audit.verdicts import Verdicts, doubt, leak
 from p2plib.binning import MIN_LEVEL_ROWS
 from p2plib.encode import number_matrix
 
 LEDGER_ROWS = 2000
+AUC_MARGIN = 0.05  # by which one column clearly says more than another
 ROUNDING = 0.002  # of a typical total
 
 
@@ -23,11 +25,11 @@ def judge_together(table: pd.DataFrame, bad: np.ndarray) -> Verdicts:
     aucs = pd.Series({name: binned_auc(x, bad) for name, x in amounts.items()})
     # Of two amounts, the later says more of the outcome, or has more distinct values:
     # people borrow round sums, and do not repay them.
-    lateness = aucs + NOTABLE * np.log(amounts.nunique())
+    lateness = aucs + AUC_MARGIN * np.log(amounts.nunique())
     verdicts: Verdicts = {}
 
     def is_barred(name: Hashable, contrast: pd.Series, subject: str) -> bool:
-        strong = binned_auc(contrast, bad) >= max(STRONG_AUC, aucs[name] + NOTABLE)
+        strong = binned_auc(contrast, bad) >= max(STRONG_AUC, aucs[name] + AUC_MARGIN)
         verdict = judge(contrast, bad, subject) if strong else None
         if verdict:
             verdicts[name] = verdict
@@ -35,9 +37,8 @@ def judge_together(table: pd.DataFrame, bad: np.ndarray) -> Verdicts:
 
     order = lateness.sort_values(kind="stable").index
     for place, name in enumerate(order):
-        for other in evidence.partners(
-            close[name][order[:place]].filter(list(amounts))
-        ):
+        earlier = close[name][order[:place]].filter(list(amounts))
+        for other in evidence.partners(earlier):
             ratio = evidence.ratio(amounts[name], amounts[other])
             if is_barred(name, ratio, f"its ratio to {other}"):
                 amounts.pop(name)
@@ -57,12 +58,11 @@ def _remainders(amounts: pd.DataFrame, bad: np.ndarray) -> Iterator[tuple]:
         inflation = pd.Series(np.diag(precision), table.columns).round(3)
         # Column j is what a regression on the others leaves of amount j.
         rest = pd.DataFrame(scores @ precision, table.index, table.columns)
-        aucs = pd.Series(
-            {n: binned_auc(rest[n], bad) for n in rest if inflation[n] > 2}
-        )
+        explained = rest.loc[:, inflation > 2]  # over half of their variance
+        aucs = pd.Series({name: binned_auc(x, bad) for name, x in explained.items()})
         if aucs.max() >= STRONG_AUC:
             # Every term of a sum leaves the same remainder. The sum is explained best.
-            terms = aucs.index[aucs >= aucs.max() - NOTABLE]
+            terms = aucs.index[aucs >= aucs.max() - AUC_MARGIN]
             name = (inflation[terms] * table[terms].nunique()).idxmax()
             yield name, rest[name]
             if aucs.max() >= DECISIVE_AUC:
@@ -89,8 +89,8 @@ def later_readings(table: pd.DataFrame, bad: np.ndarray) -> Verdicts:
     """In a table with later dates: a very strong amount that follows a weak one."""
     amounts = evidence.amounts(table)
     aucs = pd.Series({name: binned_auc(x, bad) for name, x in amounts.items()})
-    weak, verdicts = aucs.index[aucs < STRONG_AUC - NOTABLE], {}
-    for name in aucs.index[aucs >= STRONG_AUC + NOTABLE]:
+    weak, verdicts = aucs.index[aucs < STRONG_AUC - AUC_MARGIN], {}
+    for name in aucs.index[aucs >= STRONG_AUC + AUC_MARGIN]:
         close = evidence.closeness(amounts.loc[~bad, [name, *weak]])
         for first in evidence.partners(close[name][weak])[:1]:
             verdicts[name] = leak(
@@ -125,8 +125,6 @@ def parts_of_leaks(table: pd.DataFrame, leaks: pd.DataFrame) -> Verdicts:
 
 def _parts(others: pd.DataFrame, total: pd.Series) -> list[Hashable]:
     """The columns that add up to the total in 99% of rows, if any do."""
-    from scipy.optimize import nnls
-
     if others.empty or len(total) < others.shape[1] + MIN_LEVEL_ROWS:
         return []
     rows = total > 0

@@ -8,7 +8,13 @@ import pandas as pd
 from p2plib.audit import arithmetic, strength, structure, timing
 from p2plib.audit.dictionaries import look_up
 from p2plib.audit.verdicts import Audit, Verdict, Verdicts, leak
-from p2plib.columns import as_frame, encode_target, require_same_rows, to_numbers
+from p2plib.columns import (
+    as_frame,
+    encode_target,
+    is_date,
+    require_same_rows,
+    to_numbers,
+)
 from p2plib.errors import InputError, require_columns
 from p2plib.names import listed
 from p2plib.sampling import subsample
@@ -74,7 +80,7 @@ def audit_columns(
     named, prices = look_up(X.columns, y.name)
     known_at_issue = {*prices, *timing.named_terms(sample)}
     # Numbers can put loans in order, but cannot be compared with a date.
-    dated = timing.judge_dates(sample, issued if issue.dtype.kind == "M" else np.nan)
+    dated = timing.judge_dates(sample, issued if is_date(issue) else np.nan)
     later_dates = sample[[name for name in dated if dated[name].kind == "leak"]]
     found = dated | {name: leak(why) for name, why in named.items()}
 
@@ -82,7 +88,8 @@ def audit_columns(
         for name, verdict in verdicts.items():
             if name in known_at_issue and verdict.kind in ("leak", "doubtful"):
                 continue
-            if name not in found or (found[name].kind == "doubtful" != verdict.kind):
+            was_doubted = name in found and found[name].kind == "doubtful"
+            if name not in found or (was_doubted and verdict.kind != "doubtful"):
                 found[name] = verdict
 
     def rest() -> pd.DataFrame:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from p2plib.binning import MIN_LEVEL_ROWS, Bins, mid_ranks
-from p2plib.columns import is_text, to_numbers
+from p2plib.columns import is_number, is_text, to_numbers
 
 Z = 2.5  # standard errors of doubt, in the column's favour
 N_BINS = 20
@@ -59,7 +59,7 @@ def binned_auc(column: pd.Series, bad: np.ndarray) -> float:
 
 
 def cautious_odds(hits: np.ndarray, misses: np.ndarray) -> np.ndarray:
-    """The lower end of Wilson's interval for the share of hits, as odds.
+    """The lower end of Wilson's interval for the share of hits, as odds (14.5).
 
     Examples
     --------
@@ -73,7 +73,8 @@ def cautious_odds(hits: np.ndarray, misses: np.ndarray) -> np.ndarray:
 def explained_share(target: np.ndarray, cells: np.ndarray) -> float:
     """The share of a centred target's variance that the other rows of a cell explain.
 
-    Two imagined rows of zero join each cell, so that a small one predicts little.
+    This is (14.3). Two imagined rows of zero join each cell, so that a small one
+    predicts little.
 
     Examples
     --------
@@ -82,7 +83,7 @@ def explained_share(target: np.ndarray, cells: np.ndarray) -> float:
     0.96
     """
     others = np.bincount(cells, weights=target)[cells] - target
-    errors = target - others / (np.bincount(cells)[cells] + 1)
+    errors = target - others / (np.bincount(cells)[cells] + 1)  # (14.2)
     return 1 - np.sum(errors**2) / np.sum(target**2) if target.any() else 0.0
 
 
@@ -113,7 +114,7 @@ def standardise(matrix: np.ndarray) -> np.ndarray:
 
 def is_amount(column: pd.Series) -> bool:
     """Whether these are numbers as varied as money is: no flag, code or count."""
-    if column.dtype.kind not in "iuf":
+    if not is_number(column):
         return False
     sums = to_numbers(column)
     sums = sums[np.abs(sums) > 0]

@@ -8,12 +8,12 @@ import pandas as pd
 from p2plib.audit import evidence
 from p2plib.audit.verdicts import Verdict, Verdicts, doubt, leak
 from p2plib.binning import MIN_LEVEL_ROWS
-from p2plib.columns import is_text, to_numbers
+from p2plib.columns import is_number, is_text, to_numbers
+from p2plib.loans.identifiers import NEARLY_ALL
 
 STRONG_AUC, DECISIVE_AUC = 0.75, 0.96
 STEEP, FEE_ODDS = 5, 3.5  # odds ratios
 PURE = 200  # how many times as common among bad loans as among good ones
-NOTABLE = 0.05  # a share of the bad loans, or of a variance
 RESTATES = 0.95  # a share of the variance of ranks
 
 
@@ -69,7 +69,7 @@ def _steep_groups(column: pd.Series, bad: np.ndarray) -> Iterator[tuple]:
     inside, outside = groups @ counts, ~groups @ counts
     sure = _sure_odds_ratio(inside, outside)
     steep = inside[:, 1] * outside[:, 0] >= STEEP * inside[:, 0] * outside[:, 1]
-    steep &= inside[:, 1] >= max(MIN_LEVEL_ROWS, NOTABLE * bad.sum())
+    steep &= inside[:, 1] >= max(MIN_LEVEL_ROWS, bad.sum() / 20)
     # The best of an honest rating are far safer than the rest, so we ask more there.
     steep &= sure >= np.where(outside[:, 0] > inside[:, 0], STEEP / 2, 2 * STEEP)
     for group in sorted(np.flatnonzero(steep), key=lambda group: -sure[group]):
@@ -77,7 +77,7 @@ def _steep_groups(column: pd.Series, bad: np.ndarray) -> Iterator[tuple]:
 
 
 def _sure_odds_ratio(inside: np.ndarray, outside: np.ndarray) -> np.ndarray:
-    """A lower bound on the odds ratio, from counts of good and of bad loans."""
+    """A lower bound on the odds ratio (14.4), from counts of good and of bad loans."""
     return evidence.cautious_odds(*inside.T[::-1]) * evidence.cautious_odds(*outside.T)
 
 
@@ -94,7 +94,7 @@ def _charge(column: pd.Series, bad: np.ndarray) -> Verdict | None:
     """
     size = np.abs(to_numbers(column))
     owing = size > 0
-    rare = np.mean(size[~bad] == 0) > 1 - 2 * NOTABLE
+    rare = np.mean(size[~bad] == 0) > NEARLY_ALL
     if not (rare and owing.any() and evidence.is_amount(column)):
         return None
     bands = np.digitize(np.nan_to_num(size), [0, np.median(size[owing])], right=True)
@@ -116,7 +116,7 @@ def _describe(column: pd.Series, rows: np.ndarray, bad: np.ndarray) -> str:
     elif outside.nunique() == 1 or is_text(column):
         values = f"other than {outside.iloc[0]}"
     else:
-        spec = ",.6g" if column.dtype.kind in "iuf" else ""
+        spec = ",.6g" if is_number(column) else ""
         values = f"from {inside.min():{spec}} to {inside.max():{spec}}{or_missing}"
     shares = rows[bad].mean(), rows[~bad].mean()
     return "{} for {:.1%} of bad loans and {:.1%} of good ones".format(values, *shares)
@@ -128,8 +128,8 @@ def restatements(table: pd.DataFrame, target: np.ndarray) -> Verdicts:
     for name, share in evidence.explained_shares(table, target).items():
         finding = f"alone it explains {share:.0%} of the variation in the target"
         # A label loses some of what it restates by being coarse.
-        if share >= RESTATES - 2 * NOTABLE * is_text(table[name]):
+        if share >= (0.85 if is_text(table[name]) else RESTATES):
             verdicts[name] = leak(f"{finding}, so it restates it")
-        elif share >= STRONG_AUC:
+        elif share >= 0.75:
             verdicts[name] = doubt(finding)
     return verdicts

@@ -8,7 +8,7 @@ import pandas as pd
 
 from p2plib.audit.verdicts import Verdict, Verdicts, leak
 from p2plib.binning import MAX_LEVELS, MIN_LEVEL_ROWS
-from p2plib.columns import is_text, to_numbers
+from p2plib.columns import is_text, to_numbers, value_counts
 from p2plib.loans.identifiers import NEARLY_ALL, identifier_reason
 
 SENTENCE_WORDS = 6
@@ -30,7 +30,7 @@ def _fault(column: pd.Series) -> Verdict | None:
         return Verdict("identifier", reason)
     if not is_text(column):
         return None
-    counts = column.value_counts().loc[lambda counts: counts > 0]
+    counts = value_counts(column)
     if len(counts) <= min(MAX_LEVELS, max(NEARLY_ALL * filled, MIN_LEVEL_ROWS)):
         return None
     variety = f"Free text: it has {len(counts):,} different values in {filled:,} rows"

@@ -8,14 +8,14 @@ import pandas as pd
 
 from p2plib.audit import evidence
 from p2plib.audit.evidence import centred_ranks, explained_share, fine_bins
-from p2plib.audit.strength import NOTABLE, RESTATES
+from p2plib.audit.strength import RESTATES
 from p2plib.audit.verdicts import Verdict, Verdicts, doubt, leak
 from p2plib.binning import MAX_LEVELS, MIN_LEVEL_ROWS, bin_numbers, quantile_edges
-from p2plib.columns import to_numbers
+from p2plib.columns import is_date, to_numbers
+from p2plib.loans.calendar import LONGEST_MONTH
 from p2plib.loans.identifiers import NEARLY_ALL
 from p2plib.loans.roles import named_as
 
-MONTH = 31  # days
 HISTORY_YEARS = 15
 MIN_CLOCK_ROWS = 50
 KNOWS_THE_END = 0.2  # a share of the variance that age and term leave
@@ -33,16 +33,16 @@ def judge_dates(table: pd.DataFrame, issued: np.ndarray | float) -> Verdicts:
     """Tell the loan's own dates from the borrower's past, which may be a factor."""
     verdicts = {}
     for name, column in table.items():
-        if column.dtype.kind != "M" or column.isna().all():
+        if not is_date(column) or column.isna().all():
             continue
         days = to_numbers(column)
         lag = pd.Series(days - issued).dropna()
         # Issue dates are often rounded down to the month.
-        late = (lag > MONTH).mean()
-        years = np.ptp(np.nanquantile(days, [NOTABLE, 1 - NOTABLE])) / 365
-        if late > NOTABLE:
+        late = (lag > LONGEST_MONTH).mean()
+        years = np.ptp(np.nanquantile(days, [0.05, 0.95])) / 365
+        if late > 0.05:
             verdicts[name] = leak(f"{late:.0%} of its dates are well after issue")
-        elif lag.median() > -3 * MONTH:
+        elif lag.median() > -3 * LONGEST_MONTH:
             reason = f"it is typically {abs(lag.median()):.0f} days from the issue date"
             verdicts[name] = Verdict("date", f"Date: {reason}.")
         elif lag.empty and years < HISTORY_YEARS:
@@ -91,7 +91,7 @@ def clocks(
         rows = good & ended & ~np.isnan(lag)
         enough = rows.sum() > max((good & ended).sum() / 2, 4 * MIN_CLOCK_ROWS)
         # A due date lies one of a few usual times away, and is known at issue.
-        if enough and not _has_usual_values(pd.Series(lag[rows] // MONTH)):
+        if enough and not _has_usual_values(pd.Series(lag[rows] // LONGEST_MONTH)):
             yield Clock(rows, centred_ranks(lag[rows]), f"the time until {name}")
 
 
@@ -143,9 +143,8 @@ def judge_by_clock(
         for size in evidence.partners(sizes[name]) if name in sums else ():
             ratio = evidence.ratio(sums[name], sums[size])
             tried[f"its ratio to {size}"] = share_of(fine_bins(ratio))
-        subject = (
-            "it" if tried["it"] >= KNOWS_THE_END else max(tried, key=tried.__getitem__)
-        )
+        strongest = max(tried, key=tried.__getitem__)
+        subject = "it" if tried["it"] >= KNOWS_THE_END else strongest
         finding = (
             f"among good loans of one age and term, {subject} explains "
             f"{tried[subject]:.0%} of the variation in {clock.meaning}"
@@ -165,8 +164,8 @@ def _beyond(
         return pd.factorize(ages + (n_ages + 1) * term)[0]
 
     fine, coarse = strata(2 * evidence.N_BINS), strata(5)
-    rest = lasted - (np.bincount(fine, lasted) / np.bincount(fine))[fine]
+    rest = lasted - (np.bincount(fine, lasted) / np.bincount(fine))[fine]  # (14.1)
     # If age and term settle the matter, what is left is only the width of our bands.
-    if np.sum(rest**2) < 2 * NOTABLE * np.sum(lasted**2):
+    if np.sum(rest**2) < np.sum(lasted**2) / 10:
         return lambda bins: 0.0
     return lambda bins: explained_share(rest, bins * (coarse.max() + 1) + coarse)

@@ -8,11 +8,12 @@ import pandas as pd
 
 import p2plib
 from p2plib.datasets.bundled import COHORT, bundled_path
-from p2plib.errors import InputError
+from p2plib.errors import InputError, quoted
 from p2plib.loans.roles import named_as
 from p2plib.report.saving import require_writable, write_whole
 from p2plib.study.options import Options
 from p2plib.study.terminal import printable, progress
+from p2plib.study.wording import within_months
 
 
 def select(asked: argparse.Namespace) -> str:
@@ -63,7 +64,7 @@ def score(asked: argparse.Namespace) -> str:
 
     lines = [f"Scored {len(scores):,} loan{'s' * (len(scores) != 1)}."]
     if "default_probability" in scores:
-        within = f" within {scorer.horizon_months} months" * bool(scorer.horizon_months)
+        within = within_months(scorer.horizon_months)
         mean = scores["default_probability"].mean()
         lines.append(f"The mean probability of default{within} is {mean:.1%}.")
     lines += [
@@ -86,9 +87,8 @@ def _status_column(names: list[str]) -> str:
     found = named_as("status", names)
     if len(found) == 1:
         return found[0]
-    shown = ", ".join(map(repr, (found or names)[:30]))
-    more = ", ..." if len(found or names) > 30 else "."
-    raise InputError(f"Name the outcome with --target COL. Choose from {shown}{more}")
+    shown = quoted(found or names, at_most=30)
+    raise InputError(f"Name the outcome with --target COL. Choose from {shown}.")
 
 
 def _as_spreadsheet(table: pd.DataFrame) -> str:
@@ -97,9 +97,8 @@ def _as_spreadsheet(table: pd.DataFrame) -> str:
     def as_text(texts: pd.Series) -> pd.Series:
         texts = texts.astype("str").where(texts.notna())
         formula = texts.str.match(r"\s*[-+=@]|[\t\r]", na=False)
-        return texts.mask(
-            formula & pd.to_numeric(texts, errors="coerce").isna(), "'" + texts
-        )
+        is_number = pd.to_numeric(texts, errors="coerce").notna()
+        return texts.mask(formula & ~is_number, "'" + texts)
 
     text = table.select_dtypes(exclude=["number", "bool", "datetime", "datetimetz"])
     table = table.assign(**{name: as_text(text[name]) for name in text})

@@ -1,4 +1,8 @@
-"""Describe the loans (chapter 16): their outcome, age, borrower and weight."""
+"""Describe the loans (chapter 16): their outcome, age, borrower and weight.
+
+`vintages` has the chapter's curves. `calendar` reads the dates, `censoring` finds out
+what became of the running loans, and `timing` chooses the horizon.
+"""
 
 from functools import partial
 

@@ -3,10 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from p2plib.binning import MAX_LEVELS, MIN_LEVEL_ROWS
-from p2plib.columns import is_text, number_groups
+from p2plib.binning import MAX_LEVELS
+from p2plib.columns import is_text, number_groups, value_counts
 from p2plib.loans.identifiers import (
     MAX_LOANS_A_BORROWER,
+    NEARLY_ALL,
     identifier_reason,
     is_named_as_id,
 )
@@ -32,8 +33,10 @@ def find_identifiers(
         fixed, as_loan = _fixed_by(table, name), named_as("loan", [name])
         if len(fixed) > 1 and (roles.date in fixed if roles.date else as_loan):
             loans.append(name)
-        elif not (as_loan or named_as("third_party", [name])):
-            borrowers += [name] if len(fixed) > 1 or is_named_as_id(name) else []
+        elif as_loan or named_as("third_party", [name]):
+            continue
+        elif len(fixed) > 1 or is_named_as_id(name):
+            borrowers.append(name)
     return next(iter(loans), None), borrower or next(iter(borrowers), None)
 
 
@@ -44,11 +47,11 @@ def _repeated_names(table: pd.DataFrame, names: list[str]) -> list[str]:
         column, as_borrower = head[name], bool(named_as("group", [name]))
         if not (as_borrower or is_text(column) or identifier_reason(column)):
             continue
-        counts = column.value_counts().loc[lambda counts: counts > 0]
+        counts = value_counts(column)
         if len(counts) <= MAX_LEVELS:
             continue
         is_crowded = is_text(column) and counts.median() > MAX_LOANS_A_BORROWER
-        is_full = counts.sum() > 0.9 * len(head)
+        is_full = counts.sum() > NEARLY_ALL * len(head)
         if as_borrower or (is_full and (not is_crowded or identifier_reason(column))):
             # Of two names for one thing, the less crowded has no placeholder.
             found[name] = not as_borrower, not is_named_as_id(name), counts.max()
@@ -64,8 +67,9 @@ def _fixed_by(table: pd.DataFrame, key: str) -> list[str]:
     same_key, fixed = np.diff(keys[rows]) == 0, []
     for name, column in table.iloc[rows].drop(columns=key).items():
         values = pd.factorize(column)[0]
-        by_chance = 1 - np.sum((np.bincount(values + 1) / len(rows)) ** 2)
-        if by_chance > 0.5 and np.mean(np.diff(values)[same_key] != 0) < 0.05:
+        differ_by_chance = 1 - np.sum((np.bincount(values + 1) / len(rows)) ** 2)
+        differ_within_key = np.mean(np.diff(values)[same_key] != 0)
+        if differ_by_chance > 0.5 and differ_within_key < 0.05:
             fixed.append(name)
     return fixed
 
@@ -87,12 +91,10 @@ def group_numbers(
 ) -> np.ndarray:
     """A number for each borrower or, with none named, for the copies of each row."""
     alone = 2 * len(table) + np.arange(len(table))
-    groups = (
-        pd.factorize(hashes)[0] if borrower is None else number_groups(table[borrower])
-    )
+    groups = number_groups(pd.Series(hashes) if borrower is None else table[borrower])
     sizes = np.bincount(groups)
     # A group far larger than is usual is many people, each with no record or no id.
-    crowd = sizes >= MIN_LEVEL_ROWS * np.median(sizes[sizes > 0])
+    crowd = sizes >= 10 * np.median(sizes[sizes > 0])
     if borrower is not None:
         crowd &= sizes > len(table) / 50
     elif sizes.max() == 1 or len(table) * _chance_of_a_match(table[:GLANCE]) > 1e-3:

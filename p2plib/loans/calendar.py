@@ -1,19 +1,21 @@
 """What a file's dates say: how old each loan is, and when it defaulted or ended."""
 
-import re
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from p2plib.columns import to_numbers
+from p2plib.columns import is_date, to_numbers
 from p2plib.errors import InputError
+from p2plib.loans.outcome import Outcome
 from p2plib.loans.roles import Roles
 
 # Lending Club gives no day of default. It charges a loan off about five months
 # after the last payment.
 CHARGE_OFF_MONTHS = 5
+# In days. A date that was rounded down to its month is off by up to the longest.
+MEAN_MONTH, LONGEST_MONTH = 365.25 / 12, 31
 
 
 def as_day(value: Any, option: str) -> pd.Timestamp:
@@ -47,7 +49,7 @@ def to_months(dates: pd.Series) -> np.ndarray:
     array([13.])
     """
     parts = real_dates(dates).dt
-    months = 12 * parts.year + parts.month - 1 + (parts.day - 1) / 31
+    months = 12 * parts.year + parts.month - 1 + (parts.day - 1) / LONGEST_MONTH
     return months.to_numpy(dtype=float, na_value=np.nan)
 
 
@@ -81,86 +83,82 @@ class Calendar:
     term: np.ndarray | None
     notes: list[str]
 
-    @classmethod
-    def read(
-        cls,
-        table: pd.DataFrame,
-        roles: Roles,
-        bad: np.ndarray,
-        running: np.ndarray,
-        as_of: Any,
-    ) -> "Calendar":
-        issued = real_dates(table[roles.date])
-        start = to_months(issued)
 
-        def months_to(name: str | None) -> np.ndarray | None:
-            return None if name is None else (to_months(table[name]) - start).round(6)
+def read_calendar(
+    table: pd.DataFrame, roles: Roles, outcome: Outcome, as_of: Any
+) -> Calendar | None:
+    """The loans' times, or None if the file does not date their issue."""
+    dates = table[roles.date] if roles.date else None
+    if dates is None or not is_date(dates) or real_dates(dates).isna().all():
+        if as_of is not None:
+            raise InputError("--as-of needs dates of issue. Name them with --date.")
+        return None
+    start, bad, running = to_months(dates), outcome.is_in("bad"), outcome.running
 
-        day, source = _export_day(table, roles, running, as_of)
-        age = (to_months(pd.Series([day])) - start).round(6)
-        if as_of is None and (recorded := months_to(roles.record_date)) is not None:
-            # If loans leave the snapshots when they end, all were watched to the last.
-            gone, ended = recorded < age - 1, ~running if running.any() else bad
-            if gone[ended].sum() <= (gone.mean() + 0.05) * ended.sum():
-                age = np.fmin(age, recorded)
-        notes = [
-            f"Loans are dated by {roles.date!r} and aged to {day.date()}, {source}."
-        ]
+    def months_to(name: str | None) -> np.ndarray | None:
+        return None if name is None else (to_months(table[name]) - start).round(6)
 
-        default_age = None
-        dated_by = roles.default_date or roles.closed_date or roles.last_payment
-        if (lag := months_to(dated_by)) is not None and bad.any():
-            note = f"A bad loan defaulted at its {dated_by!r}."
-            if dated_by == roles.last_payment:
-                # The freshest defaults show whether this lender is any quicker.
-                lag = np.nan_to_num(lag)
-                waited = np.nanquantile((age - lag)[bad].clip(0), 0.03)
-                lag = lag + (wait := int(min(CHARGE_OFF_MONTHS, waited)))
-                note = f"We date a default by {dated_by!r}, plus a {wait}-month wait."
-            if np.isnan(lag[bad]).mean() < 0.5:
-                lag = np.nan_to_num(lag, nan=np.nanmedian(lag[bad]))
-                default_age = np.where(bad, np.minimum(lag, age), np.inf)
-                notes.append(note)
-        end_age = months_to(roles.closed_date or roles.last_payment)
-        events = default_age if end_age is None else end_age
-        # A book that has run off ends in a trickle of events. A live one stops short.
-        is_live = events is not None and not thins_out(age - events)
-        lasted = np.where(running, age, np.nan if events is None else events)
-        return cls(
-            issued,
-            day,
-            bool(as_of is not None or roles.record_date or is_live),
-            age.clip(0),
-            default_age,
-            end_age,
-            _term_in_months(table, roles.term, age, lasted),
-            notes,
-        )
+    day, source = _export_day(table, roles, running, as_of)
+    notes = [f"Loans are dated by {roles.date!r} and aged to {day.date()}, {source}."]
+    age = (to_months(pd.Series([day])) - start).round(6)
+    if as_of is None and (recorded := months_to(roles.record_date)) is not None:
+        # If loans leave the snapshots when they end, all were watched to the last.
+        # If ended loans are no likelier to have left, each ends at its own record.
+        left, ended = recorded < age - 1, ~running if running.any() else bad
+        if left[ended].sum() <= (left.mean() + 0.05) * ended.sum():
+            age = np.fmin(age, recorded)
+
+    default_age = None
+    dated_by = roles.default_date or roles.closed_date or roles.last_payment
+    if (lag := months_to(dated_by)) is not None and bad.any():
+        note = f"A bad loan defaulted at its {dated_by!r}."
+        if dated_by == roles.last_payment:
+            # The freshest defaults show whether this lender is any quicker.
+            lag = np.nan_to_num(lag)
+            waited = np.nanquantile((age - lag)[bad].clip(0), 0.03)
+            wait = int(min(CHARGE_OFF_MONTHS, waited))
+            lag = lag + wait
+            note = f"We date a default by {dated_by!r}, plus a {wait}-month wait."
+        if np.isnan(lag[bad]).mean() < 0.5:
+            lag = np.nan_to_num(lag, nan=np.nanmedian(lag[bad]))
+            default_age = np.where(bad, np.minimum(lag, age), np.inf)
+            notes.append(note)
+
+    end_age = months_to(roles.closed_date or roles.last_payment)
+    events = default_age if end_age is None else end_age
+    # A book that has run off ends in a trickle of events. A live one stops short.
+    is_live = events is not None and not thins_out(age - events)
+    is_known = bool(as_of is not None or roles.record_date or is_live)
+    lasted = np.where(running, age, np.nan if events is None else events)
+    term = _term_in_months(table[roles.term], age, lasted) if roles.term else None
+    issued = real_dates(dates)
+    return Calendar(
+        issued, day, is_known, age.clip(0), default_age, end_age, term, notes
+    )
 
 
 def _term_in_months(
-    table: pd.DataFrame, name: str | None, age: np.ndarray, lasted: np.ndarray
+    column: pd.Series, age: np.ndarray, lasted: np.ndarray
 ) -> np.ndarray | None:
     """The term, in the unit that its name gives or that fits how long loans lasted."""
-    if name is None:
-        return None
-    term = to_numbers(table[name])
-    if unit := re.search("years|days", name.lower()):
-        return term * 12 / (365.25 if unit[0] == "days" else 1)
-    if not np.isfinite(lasted).any():
-        return term if np.nanmax(term) > 7 else None  # so few could be years
-    life = np.quantile(lasted[np.isfinite(lasted)], 0.95)
-    if life > 3 * np.nanmax(term):
-        return 12 * term
-    in_days = life < np.nanmedian(term) / 6 and np.nanmax(age) > 3 * life
-    return term * 12 / 365.25 if in_days else term
+    term, name = to_numbers(column), str(column.name).lower()
+    in_years, in_days = "years" in name, "days" in name
+    if not (in_years or in_days):
+        if not np.isfinite(lasted).any():
+            return term if np.nanmax(term) > 7 else None  # so few could be years
+        long_life = np.quantile(lasted[np.isfinite(lasted)], 0.95)
+        in_years = long_life > 3 * np.nanmax(term)
+        # In a young book no loan has lasted long, whatever the unit.
+        is_mature = np.nanmax(age) > 3 * long_life
+        in_days = is_mature and long_life < np.nanmedian(term) / 6
+    return 12 * term if in_years else term / MEAN_MONTH if in_days else term
 
 
 def _last_day(dates: pd.Series) -> pd.Timestamp:
-    """The latest date, but for a few mistyped ones that lie far beyond the rest."""
+    """The latest date, but for a few mistyped ones over half a year beyond the rest."""
     dates = real_dates(dates)
     nearly_last = dates.quantile(0.995, interpolation="lower")
-    return dates[dates <= nearly_last + pd.Timedelta(days=183)].max()
+    return dates[dates <= nearly_last + pd.Timedelta(days=6 * MEAN_MONTH)].max()
 
 
 def _export_day(
@@ -171,14 +169,14 @@ def _export_day(
     latest = {
         name: _last_day(table[name]) for name in (*events, roles.record_date) if name
     }
-    month = pd.Timedelta(days=31)
     if as_of is not None:
         day = as_day(as_of, "--as-of")
-        for name in (name for name in latest if latest[name] > day + month):
-            raise InputError(
-                f"--as-of is {day.date()}, but {name!r} runs to {latest[name].date()}. "
-                "Give the day on which the file was exported."
-            )
+        for name, last in latest.items():
+            if last > day + pd.Timedelta(days=LONGEST_MONTH):
+                raise InputError(
+                    f"--as-of is {day.date()}, but {name!r} runs to {last.date()}. "
+                    "Give the day on which the file was exported."
+                )
         return day, "the day that you gave"
     if len(latest) == 1 and running.any():
         latest |= _shown_by_running_loans(table, roles, running)
@@ -190,7 +188,7 @@ def _shown_by_running_loans(
     table: pd.DataFrame, roles: Roles, running: np.ndarray
 ) -> dict[str, pd.Timestamp]:
     """The day of the export as each column hints at it, with no event known by name."""
-    hints, month = {}, pd.Timedelta(days=365.25 / 12)
+    hints, month = {}, pd.Timedelta(days=MEAN_MONTH)
     # Under any name, the last payments of running loans pile up at the export.
     for name in table.select_dtypes(["datetime", "datetimetz"]):
         dates = real_dates(table[name][running])

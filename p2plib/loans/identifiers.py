@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from p2plib.binning import MAX_LEVELS, MIN_LEVEL_ROWS
-from p2plib.columns import is_text, to_numbers
+from p2plib.columns import is_text, to_numbers, value_counts
 from p2plib.loans.roles import named_as
 from p2plib.names import words
 
@@ -33,8 +33,7 @@ def identifier_reason(column: pd.Series) -> str | None:
     """
     if column.dtype.kind in "mM" or _has_fractions(column):
         return None
-    counts = column.value_counts()
-    counts = counts[counts > 0]
+    counts = value_counts(column)
     if len(counts) < MIN_LEVEL_ROWS:
         return None
     name = " ".join(words(column.name))
@@ -48,9 +47,8 @@ def identifier_reason(column: pd.Series) -> str | None:
         return f"Identifier: it is named as one, and has {variety}."
     if rare and is_text(column):
         spaced = counts.index.astype(str).str.strip().str.contains(" ")
-        return (
-            f"Identifier: it has {variety}." if spaced.mean() < 1 - NEARLY_ALL else None
-        )
+        are_words = (~spaced).mean() > NEARLY_ALL  # phrases are free text instead
+        return f"Identifier: it has {variety}." if are_words else None
     if rare and _is_serial(counts.sort_index()):
         return f"Identifier: it runs like a serial number, with {variety}."
     return None
@@ -71,13 +69,14 @@ def _is_serial(counts: pd.Series) -> bool:
     steps = np.diff(values.astype(np.int64))
     # Amounts packed this closely would often be equal.
     neighbours = np.sum(steps == np.gcd.reduce(steps))
-    if (1 - NEARLY_ALL) * neighbours >= rows.sum() - len(rows) + 1:
+    repeats = rows.sum() - len(rows)
+    if neighbours > 10 * (repeats + 1):
         return True
     # Measured values thin out towards their ends, and serial numbers do not.
     place = (values - values[0]) / np.ptp(values)
-    if np.abs(rows.cumsum() / rows.sum() - place).max() > 1 - NEARLY_ALL:
+    if np.abs(rows.cumsum() / rows.sum() - place).max() > 0.1:
         return False
-    if values[0] >= 1e6 and np.gcd.reduce(steps) == 1:
+    if values[0] >= 1e6 and np.gcd.reduce(steps) == 1:  # drawn by lot, at one length
         return len(f"{values[0]:.0f}") == len(f"{values[-1]:.0f}")
     # If each row drew its own value, the counts would be Poisson: variance = mean.
     dispersion = np.mean(np.diff(rows) ** 2) / 2 / rows.mean()

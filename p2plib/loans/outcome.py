@@ -16,16 +16,14 @@ from p2plib.columns import (
     encode_target,
     is_ordered,
     is_text,
+    value_counts,
 )
 from p2plib.errors import InputError
-from p2plib.loans.words import RUNNING, STATUS_WORDS, status_meanings
+from p2plib.loans.words import FLAGS, RUNNING, STATUS_WORDS, status_meanings
 from p2plib.names import fold
 
 MIN_LOANS_A_SIDE = 30
 BLANK, UNNAMED = "blank outcome", "named by neither --bad nor --good"
-FLAGS = dict.fromkeys(["1", "yes", "y", "true", "t", "是"], True) | dict.fromkeys(
-    ["0", "no", "n", "false", "f", "否"], False
-)
 
 
 @dataclass(frozen=True)
@@ -42,8 +40,16 @@ class Outcome:
         for a rating or a quantity, or the reason why the row has no outcome.
     notes : list of str
         How the column was understood, in plain sentences.
+    running : ndarray of bool
+        The loans whose target is not final yet.
     levels : tuple of str
         A lettered rating's levels, from the safest.
+    says_ended : bool
+        Whether words such as "repaid" show that the loans with an outcome have ended.
+    is_return : bool
+        Whether the target, like a return, is final only when a loan has ended.
+    fate : str or None
+        A column beside the target that says what became of each loan.
 
     Examples
     --------
@@ -55,7 +61,11 @@ class Outcome:
     states: pd.Series
     kind: TargetKind
     notes: list[str]
+    running: np.ndarray
     levels: tuple[str, ...] = ()
+    says_ended: bool = False
+    is_return: bool = False
+    fate: str | None = None
 
     def is_in(self, *states: str) -> np.ndarray:
         return self.states.isin(states).to_numpy(copy=True)
@@ -86,8 +96,7 @@ def read_outcome(
     blank = values.isna() | values.isin([np.inf, -np.inf])
     if is_text(values):
         blank |= values.isin([v for v in values.unique() if not str(v).strip()])
-    counts = values[~blank].value_counts()
-    counts = counts[counts > 0]
+    counts = value_counts(values[~blank])
     if not len(counts):
         raise InputError(f"{title} is blank in every row. Name another column.")
     if len(counts) == 1:
@@ -109,14 +118,17 @@ def read_outcome(
     _require_enough(survivors, "good loans", "--good", counts, title)
     sides = meanings.mask(not_bad, "good")
     summary = [
-        f"{side.capitalize()}: {_listed(counts[sides == side])}."
+        f"{side.capitalize()}: {_tally(counts[sides == side])}."
         for side in dict.fromkeys(["bad", "good", *sides])
         if (sides == side).any()
     ]
     places = pd.Index(counts.index, dtype=object).get_indexer(values)
     states = pd.Series(pd.Categorical([*meanings, BLANK])[places])
     y = (states == "bad").to_numpy(float)
-    return Outcome(y, states, "binary", [" ".join(summary), *notes])
+    notes, running = [" ".join(summary), *notes], (states == RUNNING).to_numpy()
+    return Outcome(
+        y, states, "binary", notes, running, says_ended="repaid" in {*meanings}
+    )
 
 
 def _read_scale(scale: pd.Series, blank: pd.Series, title: str) -> Outcome:
@@ -129,7 +141,8 @@ def _read_scale(scale: pd.Series, blank: pd.Series, title: str) -> Outcome:
     if is_text(scale):
         levels = list(map(_label, scale.cat.remove_unused_categories().cat.categories))
         meaning = f"a rating of {len(levels)} levels, from {levels[0]} to {levels[-1]}"
-    return Outcome(y, states, kind, [f"{title} is read as {meaning}."], tuple(levels))
+    notes, running = [f"{title} is read as {meaning}."], np.zeros(len(y), bool)
+    return Outcome(y, states, kind, notes, running, tuple(levels))
 
 
 def _are_codes(counts: pd.Series, column: pd.Series) -> bool:
@@ -152,7 +165,7 @@ def _meanings(
     chosen = {side: _find(names, keys, counts, title) for side, names in named.items()}
     if (twice := chosen["bad"] & chosen["good"]).any():
         raise InputError(
-            f"Both --bad and --good name {_listed(counts[twice])}. Choose one."
+            f"Both --bad and --good name {_tally(counts[twice])}. Choose one."
         )
     known = pd.Series(status_meanings(list(keys)), keys.index, dtype=object)
     meanings, notes = known.fillna(UNNAMED), []
@@ -186,7 +199,7 @@ def _meanings(
         # Beside a known status, several unknown ones may well include running loans.
         if not n_lists or (keys[unknown].nunique() > 1 and known.notna().any()):
             raise InputError(
-                f"{title} has values that we do not know: {_listed(counts[unknown])}. "
+                f"{title} has values that we do not know: {_tally(counts[unknown])}. "
                 "Name those that mean a bad loan with --bad VALUE (bad= in Python), "
                 "and those that mean a repaid loan with --good VALUE."
             )
@@ -216,9 +229,11 @@ def _find(
         # One list of status words can serve several files. A misspelling cannot.
         if not (found.any() and status_meanings([fold(name)])[0]):
             nearest = keys.isin(get_close_matches(fold(name), keys, n=1))
-            hint = f" Did you mean {_label(nearest.idxmax())!r}?" * int(nearest.any())
+            hint = (
+                f" Did you mean {_label(nearest.idxmax())!r}?" if nearest.any() else ""
+            )
             raise InputError(
-                f"{title} has no value {name!r}.{hint} It holds {_listed(counts)}."
+                f"{title} has no value {name!r}.{hint} It holds {_tally(counts)}."
             )
     return found
 
@@ -229,7 +244,7 @@ def _require_enough(
     if loans.sum() < MIN_LOANS_A_SIDE:
         raise InputError(
             f"Too few {noun} to learn from: {loans.sum()}, where at least "
-            f"{MIN_LOANS_A_SIDE} are needed. {title} holds {_listed(counts)}. "
+            f"{MIN_LOANS_A_SIDE} are needed. {title} holds {_tally(counts)}. "
             f"Use more or older loans, or count more values with {option} VALUE."
         )
 
@@ -238,7 +253,7 @@ def _label(value: Any) -> str:
     return str(value).strip().removesuffix(".0")
 
 
-def _listed(counts: pd.Series, most: int = 12) -> str:
+def _tally(counts: pd.Series, most: int = 12) -> str:
     shown = counts.sort_values(ascending=False, kind="stable").head(most)
     text = ", ".join(f"{_label(value)!r} ({n:,})" for value, n in shown.items())
     rest = len(counts) - len(shown)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from p2plib.columns import as_rating, is_text, to_numbers
+from p2plib.columns import as_rating, is_date, is_text, to_numbers
 from p2plib.errors import InputError
 from p2plib.loans.words import COLUMN_NAMES
 from p2plib.names import named_like
@@ -71,14 +71,14 @@ def _acts_as(
     """Whether a column bears its name out: a later event is not set by a schedule."""
     if column.isna().all():
         return False
-    if column.dtype.kind != "M" or not found.get("date"):
+    if not is_date(column) or not found.get("date"):
         return True
     lag = pd.Series(to_numbers(column) - to_numbers(table[found["date"]])).dropna()
     if lag.median() <= 0 or role in ("default_date", "record_date"):
         return bool(lag.median() > 0)
     term = table[found["term"]] if found["term"] else pd.Series(0, table.index)
-    usual = lag.groupby(term).transform("median")
-    return bool(((lag - usual).abs() > 5).mean() > 0.1)
+    days_off_schedule = (lag - lag.groupby(term).transform("median")).abs()
+    return bool((days_off_schedule > 5).mean() > 0.1)
 
 
 def _require_type(column: pd.Series, role: str, kinds: str) -> None:

@@ -1,16 +1,15 @@
 """Give every loan an outcome that can be compared, whatever its age (chapter 16)."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from p2plib.binning import MIN_LEVEL_ROWS
 from p2plib.errors import InputError
-from p2plib.loans import censoring
 from p2plib.loans.calendar import Calendar
-from p2plib.loans.censoring import FEW
+from p2plib.loans.censoring import FEW, Export, are_many
 from p2plib.loans.outcome import BLANK, MIN_LOANS_A_SIDE, UNNAMED, Outcome
 from p2plib.loans.vintages import incidence, incidence_from_status
 
@@ -48,7 +47,7 @@ class Timing:
     horizon: int | None = None
     lifetime_share: float = np.nan
     left_out: dict[str, np.ndarray] = field(default_factory=dict)
-    cautions: tuple[str, ...] = ()
+    caution: str | None = None
 
     @classmethod
     def whole_life(
@@ -58,108 +57,101 @@ class Timing:
         return cls(rows, rows, np.zeros_like(rows), y, y, np.ones(len(y)), mean)
 
 
-def time_defaults(
+def time_outcomes(
     outcome: Outcome,
     rows: np.ndarray,
-    running: np.ndarray,
     weights: np.ndarray,
     calendar: Calendar | None,
     horizon: int | None,
 ) -> Timing:
-    """Choose between a horizon, the matured loans alone, and all the loans as is."""
-    ended, y = rows & outcome.known & ~running, outcome.y
-    unknown = rows & outcome.is_in(BLANK, UNNAMED)
+    """Choose between a horizon, the matured loans alone, and all the `rows` as is."""
+    running = rows & outcome.running
+    ended = rows & outcome.known & ~running
+    as_is = Timing.whole_life(outcome.y, ended, weights)
+    if horizon and outcome.kind != "binary":
+        raise InputError("--horizon is for good and bad loans. Leave it out.")
+    if outcome.kind != "binary" and not outcome.is_return:
+        return as_is  # a price or a grade is final from the day of issue
+    unknown = rows & outcome.is_in(BLANK, UNNAMED) & (outcome.kind == "binary")
     if calendar is None:
-        if horizon is not None:
-            raise InputError("--horizon needs dates of issue. Name them with --date.")
-        _require_few(running, ended)
-        caution = (
-            "Many loans have no outcome. If they are still running, every rate is "
-            "biased: name the issue dates with --date."
-        )
-        timing = Timing.whole_life(y, ended, weights)
-        return replace(timing, cautions=(caution,) * _many(unknown, ended))
+        return _undated(as_is, running, unknown, horizon)
 
-    if censoring.are_young(unknown, ended, calendar.age):
-        running = running | unknown
-    says_ended = bool(outcome.is_in("repaid").any())
-    judge = partial(Timing.whole_life, rows=ended, weights=weights)
-    if censoring.were_removed(calendar, ended, running, y, says_ended):
-        judge = partial(_matured_only, ended, running, weights, calendar)
-    elif _many(running, ended) or censoring.are_coded_good(calendar, ended, y):
-        return _within_horizon(y, ended | running, running, weights, calendar, horizon)
-    life = judge(y)
-    if horizon is None:
-        return life
-    if calendar.default_age is None:
-        raise InputError(
-            "These loans have ended, so --horizon needs the day of each default. "
-            "Name it with --default-date, or leave out --horizon."
-        )
-    early = 1.0 * (calendar.default_age <= horizon)
-    if early[life.used].sum() < MIN_LOANS_A_SIDE:
-        raise InputError(f"Too few defaults within {horizon} months. Raise --horizon.")
-    within = judge(early)
-    return replace(within, horizon=horizon, lifetime_share=within.mean / life.mean)
+    export = Export(outcome.y, weights, ended, running, calendar)
+    if export.are_young(unknown):
+        export = replace(export, running=running | unknown)
+    many_run = are_many(export.running, ended)
+    if outcome.kind != "binary":
+        # A return is known only at a loan's end, and early ends are not typical.
+        unfinished = not outcome.says_ended and export.returns_are_unfinished()
+        if many_run or unfinished or export.running_were_removed(says_ended=True):
+            return _matured_only(export)
+        return as_is
+    if export.running_were_removed(outcome.says_ended):
+        return _of_ended_loans(export, horizon, _matured_only)
+    if many_run or export.running_are_coded_good():
+        return _within_horizon(export, horizon)
+    return _of_ended_loans(export, horizon, _all_ended)
 
 
-def time_returns(
-    outcome: Outcome,
-    rows: np.ndarray,
-    running: np.ndarray,
-    weights: np.ndarray,
-    calendar: Calendar | None,
-    says_ended: bool,
+def _undated(
+    timing: Timing, running: np.ndarray, unknown: np.ndarray, horizon: int | None
 ) -> Timing:
-    """A return is known only at a loan's end, and early ends are not typical."""
-    ended, y = rows & outcome.known & ~running, outcome.y
-    if calendar is None:
-        _require_few(running, ended)
-        return Timing.whole_life(y, ended, weights)
-    if (
-        _many(running, ended)
-        or censoring.were_removed(calendar, ended, running, y, says_ended=True)
-        or (not says_ended and censoring.are_unfinished(calendar.age[ended], y[ended]))
-    ):
-        return _matured_only(ended, running, weights, calendar, y)
-    return Timing.whole_life(y, ended, weights)
-
-
-def _many(running: np.ndarray, ended: np.ndarray) -> bool:
-    return bool(running.sum() > FEW * (ended | running).sum())
-
-
-def _require_few(running: np.ndarray, ended: np.ndarray) -> None:
-    if _many(running, ended):
+    if horizon is not None:
+        raise InputError("--horizon needs dates of issue. Name them with --date.")
+    if are_many(running, timing.used):
         raise InputError(
             f"{running.sum():,} loans are still running, and leaving them out would "
             "bias the results. Name a column of issue dates with --date (date= in "
             "Python), or give only vintages in which every loan has ended."
         )
+    caution = (
+        "Many loans have no outcome. If they are still running, every rate is "
+        "biased: name the issue dates with --date."
+    )
+    return (
+        replace(timing, caution=caution) if are_many(unknown, timing.used) else timing
+    )
 
 
-def _matured_only(
-    ended: np.ndarray,
-    running: np.ndarray,
-    weights: np.ndarray,
-    calendar: Calendar,
-    y: np.ndarray,
+def _of_ended_loans(
+    export: Export, horizon: int | None, timed: Callable[[Export], Timing]
 ) -> Timing:
-    old = ended & censoring.matured(calendar, ended, running)
+    """Their whole life, unless the user asked for a horizon."""
+    life, default_age = timed(export), export.calendar.default_age
+    if horizon is None:
+        return life
+    if default_age is None:
+        raise InputError(
+            "These loans have ended, so --horizon needs the day of each default. "
+            "Name it with --default-date, or leave out --horizon."
+        )
+    early = 1.0 * (default_age <= horizon)
+    if early[life.used].sum() < MIN_LOANS_A_SIDE:
+        raise InputError(f"Too few defaults within {horizon} months. Raise --horizon.")
+    within = timed(replace(export, y=early))
+    return replace(within, horizon=horizon, lifetime_share=within.mean / life.mean)
+
+
+def _all_ended(export: Export) -> Timing:
+    return Timing.whole_life(export.y, export.ended, export.weights)
+
+
+def _matured_only(export: Export) -> Timing:
+    y, calendar, old = export.y, export.calendar, export.ended & export.matured
     bias = "Only those young loans that ended early have an outcome here"
-    if np.sum(y[old] != np.median(y[ended])) >= MIN_LOANS_A_SIDE:
+    if np.sum(y[old] != np.median(y[export.ended])) >= MIN_LOANS_A_SIDE:
         # Short terms mature first. The oldest vintages show the true mix of terms.
         term = np.zeros(old.sum()) if calendar.term is None else calendar.term[old]
-        kinds, shares = pd.factorize(term)[0], weights[old]
-        means = np.bincount(kinds, shares * y[old]) / np.bincount(kinds, shares)
+        kinds, weights = pd.factorize(term)[0], export.weights[old]
+        means = np.bincount(kinds, weights * y[old]) / np.bincount(kinds, weights)
         oldest = calendar.age[old] >= np.quantile(term, 1 - FEW, method="lower")
         return replace(
-            Timing.whole_life(y, old, weights),
-            mean=np.average(means[kinds], weights=shares * oldest),
-            left_out={"too young to have run its term": ended & ~old},
-            cautions=(f"{bias}, so we use only loans old enough to have matured.",),
+            Timing.whole_life(y, old, export.weights),
+            mean=np.average(means[kinds], weights=weights * oldest),
+            left_out={"too young to have run its term": export.ended & ~old},
+            caution=f"{bias}, so we use only loans old enough to have matured.",
         )
-    if calendar.as_of_is_known or running.any():
+    if calendar.as_of_is_known or export.running.any():
         raise InputError(
             f"{bias}, and only {old.sum():,} loans are old enough to have run their "
             "term. Give older loans, or study default with the running loans left in."
@@ -168,66 +160,62 @@ def _matured_only(
         "The latest vintages are thin, as if running loans had been removed. If so, "
         "every rate is biased. Export the file again with its running loans."
     )
-    return replace(Timing.whole_life(y, ended, weights), cautions=(caution,))
+    return replace(_all_ended(export), caution=caution)
 
 
-def _within_horizon(
-    y: np.ndarray,
-    rows: np.ndarray,
-    running: np.ndarray,
-    weights: np.ndarray,
-    calendar: Calendar,
-    asked: int | None,
-) -> Timing:
-    age, default_age = calendar.age, calendar.default_age
-    newest = y[rows & (age < 1)]
-    too_soon = newest.sum() >= max(MIN_LEVEL_ROWS, len(newest) * y[rows].mean() / 3)
-    if too_soon and running.any() and not calendar.as_of_is_known:
-        raise InputError(
-            f"The file's dates end on {calendar.as_of.date()}, but {newest.mean():.0%} "
-            "of that month's loans have already defaulted, so it was exported later. "
-            "Give the day of the export with --as-of (as_of= in Python)."
-        )
+def _within_horizon(export: Export, asked: int | None) -> Timing:
+    y, weights, calendar = export.y, export.weights, export.calendar
+    rows, age = export.ended | export.running, calendar.age
+    caution = None if calendar.as_of_is_known else _doubt_the_day(export, rows)
     horizon = _choose_horizon(calendar, rows, y, asked)
-    if default_age is None:
+    if calendar.default_age is None:
         curve = incidence_from_status(age[rows], y[rows], weights[rows])
         at_horizon = y
     else:
-        curve = incidence(age[rows], default_age[rows], weights[rows])
-        at_horizon = 1.0 * (default_age <= horizon)
+        curve = incidence(age[rows], calendar.default_age[rows], weights[rows])
+        at_horizon = 1.0 * (calendar.default_age <= horizon)
     rate = curve[horizon]
     if not rate:
         raise InputError(f"No loan defaults within {horizon} months. Raise --horizon.")
     seen = np.interp(age, np.arange(len(curve)), curve) / rate
-    judged = rows & (age >= horizon)
-    too_young = rows & (seen < 0.05)
+    too_young = rows & (seen < 1 / 20)
 
-    oldest = rows & (age >= np.quantile(age[rows], 0.9))
-    unfinished = (
-        running if running.any() else ~censoring.matured(calendar, rows, running)
-    )
-    lifetime_share = np.nan
+    # The oldest tenth shows lifetime default, if it has ended.
+    oldest, lifetime_share = rows & (age >= np.quantile(age[rows], 0.9)), np.nan
+    unfinished = export.running if export.running.any() else ~export.matured
     if unfinished[oldest].mean() <= FEW and y[oldest].sum() >= MIN_LOANS_A_SIDE:
-        within = rate if default_age is None else at_horizon[oldest]
-        lifetime_share = min(
-            1.0, np.sum(weights[oldest] * within) / (weights @ (y * oldest))
-        )
-    caution = (
-        f"We take the file to be from {calendar.as_of.date()}. If it is later, the "
-        "loans are older and the horizon is longer than stated: give --as-of."
-    )
+        within = rate if calendar.default_age is None else at_horizon[oldest]
+        in_life = weights[oldest] @ y[oldest]
+        lifetime_share = min(1.0, np.sum(weights[oldest] * within) / in_life)
     return Timing(
         used=rows & ~too_young,
-        judged=judged,
-        running=running,
+        judged=rows & (age >= horizon),
+        running=export.running,
         so_far=y if asked is None else at_horizon,
         at_horizon=at_horizon,
-        exposure=seen if default_age is None else np.ones(len(y)),
+        exposure=seen if calendar.default_age is None else np.ones(len(y)),
         mean=float(rate),
         horizon=horizon,
         lifetime_share=lifetime_share,
         left_out={"too young to have defaulted": too_young},
-        cautions=(caution,) * (not calendar.as_of_is_known),
+        caution=caution,
+    )
+
+
+def _doubt_the_day(export: Export, rows: np.ndarray) -> str:
+    """The caution for an inferred day of export. Refuse one that is plainly early."""
+    day, age = export.calendar.as_of.date(), export.calendar.age
+    # Default starts from nothing, so the last month has far less than the last six.
+    newest, recent = (export.y[rows & (age < months)] for months in (1, 6))
+    if newest.sum() >= MIN_LEVEL_ROWS and newest.mean() > recent.mean() / 3:
+        raise InputError(
+            f"The file's dates end on {day}, but {newest.mean():.0%} of that month's "
+            "loans have already defaulted, so it was exported later. Give the day of "
+            "the export with --as-of (as_of= in Python)."
+        )
+    return (
+        f"We take the file to be from {day}. If it is later, the loans are older and "
+        "the horizon is longer than stated: give --as-of."
     )
 
 
@@ -235,9 +223,11 @@ def _choose_horizon(
     calendar: Calendar, rows: np.ndarray, y: np.ndarray, asked: int | None
 ) -> int:
     """The longest usual horizon that enough of the loans have lived through."""
-    age, dated = calendar.age[rows], calendar.default_age is not None
-    default_age = calendar.default_age if dated else np.where(y, 0, np.inf)
-    assert default_age is not None
+    age, default_age = calendar.age[rows], calendar.default_age
+    # With no default dates, only a long horizon says much about the older loans.
+    enough = 1 / 3 if default_age is None else 1 / 2
+    if default_age is None:
+        default_age = np.where(y, 0, np.inf)
     horizons = HORIZONS[:, None] if asked is None else np.array([[asked]])
     old_enough = age >= horizons
     n_defaults = (old_enough & (default_age[rows] <= horizons)).sum(axis=1)
@@ -247,32 +237,7 @@ def _choose_horizon(
             f"horizon among loans that old, and the oldest is {age.max():.0f} "
             "months old. Give older loans or another --horizon, or check --as-of."
         )
-    # With no default dates, only a long horizon says much about the older loans.
-    supported = old_enough.mean(axis=1) >= (1 / 2 if dated else 1 / 3)
+    supported = old_enough.mean(axis=1) >= enough
     # Failing that, the shortest horizon that leaves enough defaults to test on.
     testable = n_defaults >= min(2 * MIN_LOANS_A_SIDE, n_defaults.max())
     return int(horizons[supported & testable].max(initial=horizons[testable].min()))
-
-
-def vintage_table(
-    calendar: Calendar | None, timing: Timing, y: np.ndarray, weights: np.ndarray
-) -> pd.DataFrame:
-    """Each vintage's default rate by age or, with no default dates, to this day."""
-    records = []
-    if calendar is not None:
-        (places,) = np.nonzero(timing.used)
-        issued, span = calendar.issued.iloc[places], np.ptp(calendar.age[places])
-        periods = issued.dt.to_period("Y" if span > 30 else "Q" if span > 9 else "M")
-        for vintage, members in sorted(periods.groupby(periods).indices.items()):
-            if len(members) < MIN_LEVEL_ROWS:
-                continue
-            rows = places[members]
-            age, dated = calendar.age[rows], calendar.default_age
-            rates = {round(age.mean()): np.average(y[rows], weights=weights[rows])}
-            if dated is not None:
-                # Beyond the vintage's median age, few of its loans hold the curve up.
-                last = min(np.median(age), dated[np.isfinite(dated)].max() + 1)
-                curve = incidence(age, dated[rows], weights[rows])
-                rates = dict(enumerate(curve[: int(last) + 1]))
-            records += [(str(vintage), len(rows), *point) for point in rates.items()]
-    return pd.DataFrame(records, columns=["vintage", "loans", "months", "default_rate"])

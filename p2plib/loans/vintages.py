@@ -5,7 +5,11 @@ defaulted by that age: the cumulative incidence of default.
 """
 
 import numpy as np
+import pandas as pd
 from scipy.optimize import nnls
+
+from p2plib.binning import MIN_LEVEL_ROWS
+from p2plib.loans.calendar import Calendar
 
 
 def incidence(
@@ -38,7 +42,7 @@ def incidence(
     defaults = np.bincount(last_month, weights * (default_month <= watched), n_months)
     at_risk = leaving[::-1].cumsum()[::-1]
     hazard = np.divide(defaults, at_risk, out=np.zeros(n_months), where=at_risk > 0)
-    return 1 - np.cumprod(1 - hazard)
+    return 1 - np.cumprod(1 - hazard)  # (16.2), with the hazard of (16.3)
 
 
 def incidence_from_status(
@@ -62,3 +66,28 @@ def incidence_from_status(
         np.r_[defaults / np.where(loans, root, 1), np.zeros(len(bends))],
     )
     return ramps @ rises
+
+
+def vintage_table(
+    calendar: Calendar | None, used: np.ndarray, y: np.ndarray, weights: np.ndarray
+) -> pd.DataFrame:
+    """Each vintage's default rate by age or, with no default dates, to this day."""
+    columns = ["vintage", "loans", "months", "default_rate"]
+    if calendar is None:
+        return pd.DataFrame(columns=columns)
+    places, months = np.flatnonzero(used), np.ptp(calendar.age[used])
+    period = "Y" if months > 30 else "Q" if months > 9 else "M"
+    vintages, records = calendar.issued.iloc[places].dt.to_period(period), []
+    for vintage, members in sorted(vintages.groupby(vintages).indices.items()):
+        rows, dated = places[members], calendar.default_age
+        if len(rows) < MIN_LEVEL_ROWS:
+            continue
+        age = calendar.age[rows]
+        rates = {round(age.mean()): np.average(y[rows], weights=weights[rows])}
+        if dated is not None:
+            # Beyond the vintage's median age, few of its loans hold the curve up.
+            last = min(np.median(age), dated[np.isfinite(dated)].max() + 1)
+            curve = incidence(age, dated[rows], weights[rows])
+            rates = dict(enumerate(curve[: int(last) + 1]))
+        records += [(str(vintage), len(rows), *point) for point in rates.items()]
+    return pd.DataFrame(records, columns=columns)

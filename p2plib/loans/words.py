@@ -2,7 +2,7 @@
 
 import re
 
-RUNNING, CANCELLED, SOLD = "still running", "cancelled", "sold"
+RUNNING = "still running"
 
 # Every pattern here is matched after `names.fold`.
 STATUS_WORDS = {
@@ -13,9 +13,11 @@ STATUS_WORDS = {
     RUNNING: r"current|issued|(in)?graceperiod|(late|pastdue)(\d.*)?"
     "|finalpaymentinprogress|active|open|ongoing|running|performing|inprogress"
     "|(in)?repayment|delinquent|overdue|(in)?arrears|(正常)?还款中",
-    CANCELLED: "cancell?ed|已?流标",
-    SOLD: "已债转",
+    "cancelled": "cancell?ed|已?流标",
+    "sold": "已债转",
 }
+FLAGS = dict.fromkeys(["1", "yes", "y", "true", "t", "是"], True)
+FLAGS |= dict.fromkeys(["0", "no", "n", "false", "f", "否"], False)
 
 # The names of the columns that describe a loan and are no risk factors.
 COLUMN_NAMES = {
@@ -52,7 +54,7 @@ def status_meanings(keys: list[str]) -> list[str | None]:
     words = dict(STATUS_WORDS)
     if "baddebt" in keys:  # Renrendai's words, which mean other things elsewhere
         words["repaid"] += "|closed"
-        words[CANCELLED] += "|failed"
+        words["cancelled"] += "|failed"
     policy = "(doesnotmeet(the)?creditpolicystatus)?"
     return [
         next((m for m in words if re.fullmatch(f"{policy}({words[m]})", key)), None)

@@ -8,12 +8,13 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from p2plib.binning import MIN_LEVEL_ROWS
 from p2plib.errors import InputError, quoted
 from p2plib.reading.cells import is_among, matches, sample, simplify
 from p2plib.reading.dates import DATE_NAME, date_custom, read_dates, read_numbered_dates
 from p2plib.reading.numbers import CODE, narrow, number_custom, read_numbers
 
-MISSING = {
+ALWAYS_MISSING = {
     *("", "-", "--", "---", "\N{EN DASH}", "\N{EM DASH}", "?", "\\n", "#n/a", "n/a"),
     *("na", "<na>", "n.a.", "nan", "nat", "null", "(null)", "(blank)"),
 }
@@ -27,8 +28,6 @@ MISSING_AMONG_NUMBERS = {
 # With no more distinct values than this, a column is still of use as text.
 FEW_VALUES = 20
 MAX_SHARE_OF_SLIPS = 0.1
-# A word that stands this often among numbers is no slip: it marks a missing value.
-MIN_MARKER_ROWS = 10
 
 
 class Column:
@@ -52,7 +51,7 @@ class Column:
         self.remarks: list[str] = []
 
         lower = pc.utf8_lower(self.values)
-        in_labels = ~is_among(lower, MISSING | missing)
+        in_labels = ~is_among(lower, ALWAYS_MISSING | missing)
         self.present = in_labels & ~is_among(lower, MISSING_AMONG_NUMBERS)
         head = sample(self.texts).to_pylist()
         if expected == "text":
@@ -73,10 +72,8 @@ class Column:
 
     def _read_quantity(self) -> None:
         whole = self.texts.filter(pc.ascii_is_decimal(self.texts))
-        if (
-            len(whole) > self.present.sum() / 2
-            and (is_code := matches(whole, CODE)).any()
-        ):
+        mostly_whole = len(whole) > self.present.sum() / 2
+        if mostly_whole and (is_code := matches(whole, CODE)).any():
             code = quoted([whole[is_code.argmax()]])
             self.remarks.append(f"is kept as text, to preserve {code}")
         elif not self._try(read_numbers, "numbers"):
@@ -100,7 +97,8 @@ class Column:
         strays, stray_counts = texts.filter(~understood), counts[~understood]
         are_words = not matches(strays, r"(?s).*\d.*").any()
         is_quantity = understood.sum() > FEW_VALUES
-        if is_quantity and are_words and stray_counts.min() >= MIN_MARKER_ROWS:
+        # A word as common as a level is no slip: it marks a missing value.
+        if is_quantity and are_words and stray_counts.min() >= MIN_LEVEL_ROWS:
             self.present[self.present] = understood
             return self._try(read, kind)
         is_quantity |= understood.sum() > max(2, counts.sum() / 2)
@@ -117,9 +115,8 @@ class Column:
                 f"--text {self.name!r} (missing= and text= in Python)",
             )
         if understood.mean() >= 0.5:
-            self.remarks.append(
-                f"is kept as text: it has {quoted(strays)} among {kind}"
-            )
+            shown = quoted(strays)
+            self.remarks.append(f"is kept as text: it has {shown} among {kind}")
         return False
 
     @property
@@ -157,21 +154,15 @@ class Column:
         """Leave one convention if it matters, and note how telling values were read."""
         texts, readings, is_dates = self.texts, self.readings, self.kind == "dates"
         values, *others = readings.values()
-        if (is_doubtful := values != (others or [values])[0]).any():
-            custom = (date_custom if is_dates else number_custom)(texts, readings)
-            hints = (hint & set(readings) for hint in (stated, {custom}, usual))
-            if not (choice := next((h.pop() for h in hints if len(h) == 1), None)):
-                first = is_doubtful.argmax()
-                meanings = " or ".join(self._show(v[first]) for v in readings.values())
-                option = "date_order" if is_dates else "decimal"
-                flags = " or ".join(
-                    f"--{option.replace('_', '-')} {c}" for c in readings
-                )
-                problem = (
-                    f"which could be {meanings}. Give {flags} ({option}= in Python)"
-                )
-                raise self._fault(np.arange(len(texts)) == first, problem)
-            values, self.readings = readings[choice], {choice: readings[choice]}
+        is_doubtful = values != (others[0] if others else values)
+        if is_doubtful.any():
+            custom = date_custom(texts, readings) if is_dates else number_custom(texts)
+            hints = [[c for c in readings if c in h] for h in (stated, {custom}, usual)]
+            choices = [hint[0] for hint in hints if len(hint) == 1]
+            if not choices:
+                raise self._ambiguity(int(is_doubtful.argmax()))
+            values = readings[choices[0]]
+            self.readings = {choices[0]: values}
 
         is_notable = ~matches(texts, r"[-+]?[\d.]+([eE][-+]?\d+)?")
         is_notable |= is_dates or set(self.readings) == {","}
@@ -184,6 +175,13 @@ class Column:
             )
             self.remarks.insert(0, f"is read as {self.kind} ({pairs})")
         return values
+
+    def _ambiguity(self, place: int) -> InputError:
+        meanings = " or ".join(self._show(v[place]) for v in self.readings.values())
+        option = "date_order" if self.kind == "dates" else "decimal"
+        flags = " or ".join(f"--{option.replace('_', '-')} {c}" for c in self.readings)
+        problem = f"which could be {meanings}. Give {flags} ({option}= in Python)"
+        return self._fault(np.arange(len(self.texts)) == place, problem)
 
     def _show(self, value: float) -> str:
         if self.kind == "numbers":

@@ -86,12 +86,12 @@ def _seconds(found: pa.StructArray) -> np.ndarray:
     place = pc.index_in(fields["month"], pa.array(MONTHS))
     month = np.array(pa.array(MONTHS.values()).take(place))
     start = ((year - 1970) * 12 + month - 1).astype("M8[M]")
-    day = start + (number("day") - 1 if "day" in fields else np.zeros(1)).astype(
-        "m8[D]"
-    )
+    days_in = number("day") - 1 if "day" in fields else np.zeros(1)
+    day = start + days_in.astype("m8[D]")
     is_am, is_pm = (is_among(fields["half"], [half]) for half in ("am", "pm"))
     hour = np.where(is_am | is_pm, hour % 12 + 12 * is_pm, hour)
     zone = number("zone") * 60 + np.copysign(number("zone_minute"), number("zone"))
     time = (hour * 60 + number("minute") - zone) * 60 + number("second")
     midnight = (day - np.datetime64(0, "s")) / np.timedelta64(1, "s")
+    # 31 April has run on into May, and is no date.
     return np.where(day.astype("M8[M]") == start, midnight + time, np.nan)

@@ -30,11 +30,7 @@ FORMATS = {
 FOREIGN = {
     "SPSS": ("sav zsav por", rb"\$FL[23]", "pandas.read_spss"),
     "R": ("rds rda rdata", rb"RD[AX]\d\n|X\n\0\0", "R's write.csv"),
-    "pickle": (
-        "pkl pickle",
-        rb"\x80[\x02-\x05]",
-        "pandas.read_pickle, if you trust it",
-    ),
+    "pickle": ("pkl pickle", rb"\x80[\x02-\x05]", "pandas.read_pickle, if trusted"),
     "JSON": ("json", rb'\s*(\[\s*)?\{\s*"', "pandas.read_json"),
     "XML": ("xml", rb"<\?xml", "pandas.read_xml"),
     "HTML": ("htm html", rb"(?i)\s*<(!doctype|html|table)", "pandas.read_html"),

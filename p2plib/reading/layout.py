@@ -10,13 +10,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from p2plib.binning import MIN_LEVEL_ROWS
 from p2plib.errors import InputError, quoted
 from p2plib.reading.cells import is_among, is_filled, matches
 from p2plib.reading.numbers import CURRENCY, UNITS
 
 HEAD_ROWS = 200
-# A first cell that starts more rows than this is a level, not a remark.
-MAX_REPEATS = 10
 ID = r"\S*\d\S*"
 TOTAL = (
     "(?i:((grand |sub-?)?totals?|(gesamt)?summe|sum|gesamt|合计|总计|小计)"
@@ -52,11 +51,9 @@ def find_header(rows: Sequence[Sequence[str]]) -> int:
         raise InputError("The file is empty. Give a header and a row for each loan.")
     usual = np.percentile(sizes[sizes > 0], 75, method="higher")
     # A long title, or a row of group headings, may also be over half full.
-    worded = []
+    worded, numeral = [], re.compile(r"[-+$€£]?\d[\d.,]*%?")
     for place in np.flatnonzero(sizes > usual / 2).tolist():
-        numbers = [
-            c for c in filled(rows[place]) if re.fullmatch(r"[-+$€£]?\d[\d.,]*%?", c)
-        ]
+        numbers = list(filter(numeral.fullmatch, filled(rows[place])))
         if not numbers:
             worded.append(place)
         if sizes[place] >= usual or (numbers and sizes[place] > 2):
@@ -120,7 +117,8 @@ def keep_loans(raw: RawTable) -> None:
             keep[place] = False
 
     is_total, is_id = (matches(starts.dictionary, p)[codes] for p in (TOTAL, ID))
-    is_odd = (is_total | (is_lone & ~is_id)) & (repeats <= MAX_REPEATS)
+    # A first cell that starts many rows is a level, not a remark.
+    is_odd = (is_total | (is_lone & ~is_id)) & (repeats <= MIN_LEVEL_ROWS)
     named = np.argmax(np.array(header) != "")
     is_odd |= is_among(raw.columns[named], [raw.header[named]])
     skip(filter(is_no_loan, np.flatnonzero(keep & is_odd)))

@@ -84,7 +84,7 @@ def read_numbers(texts: pa.Array) -> dict[str, np.ndarray]:
     return dict(zip(".,", np.where(fits, values, np.nan)))
 
 
-def number_custom(texts: pa.Array, _: dict) -> str | None:
+def number_custom(texts: pa.Array) -> str | None:
     """Dollars and pounds have a decimal point, unless it stands as in $1.234."""
     has_sign = matches(texts, r"[^A-Za-z]*[$£].*").any()
     return "." if has_sign and not matches(texts, r".*\..*").any() else None

@@ -36,9 +36,9 @@ def find_key_factors(
     priors: Columns = (),
     exclude: Columns = (),
     grade: Hashable | None = None,
-    method: str = "conditional",
-    n_resamples: int = 20,
-    random_state: int = 0,
+    method: str = Options.method,
+    n_resamples: int = Options.n_resamples,
+    random_state: int = Options.random_state,
     n_jobs: int | None = None,
 ) -> Report:
     """Find the columns that predict a loan's outcome, and test them on other loans.

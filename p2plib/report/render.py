@@ -66,24 +66,18 @@ def render(findings: Findings, template: str) -> str:
         height = 0.65 + 0.25 * len(findings.bins.loc[factor])
         return _picture(plots.plot_bins, height, findings, factor)
 
-    return (
-        _templates()
-        .get_template(template)
-        .render(
-            f=findings,
-            percent=wording.percent,
-            say=findings.wording,
-            binary=findings.kind == "binary",
-            counts=findings.rows["rows"],
-            measure_names=wording.MEASURE_NAMES,
-            ours=findings.headline.loc[KEY_FACTORS],
-            rivals=findings.headline.drop(KEY_FACTORS),
-            flaw=FLAWS.get(findings.options.method),
-            terms=[*findings.effects.iterrows(), *findings.pairs.iterrows()],
-            largest_effect=pd.concat([findings.effects, findings.pairs])[
-                "effect"
-            ].max(),
-            picture=picture,
-            bins_picture=bins_picture,
-        )
+    page, terms = _templates().get_template(template), findings.terms
+    return page.render(
+        f=findings,
+        say=findings.wording,
+        binary=findings.kind == "binary",
+        counts=findings.rows["rows"],
+        measure_names=wording.MEASURE_NAMES,
+        ours=findings.headline.loc[KEY_FACTORS],
+        rivals=findings.headline.drop(KEY_FACTORS),
+        flaw=FLAWS.get(findings.options.method),
+        terms=terms,
+        largest_effect=pd.Series([term["effect"] for _, term in terms]).max(),
+        picture=picture,
+        bins_picture=bins_picture,
     )

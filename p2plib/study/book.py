@@ -8,27 +8,24 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from p2plib.binning import MAX_LEVELS
 from p2plib.columns import is_text, to_numbers
 from p2plib.errors import InputError
 from p2plib.loans import borrowers
-from p2plib.loans.calendar import Calendar, from_numbered_dates, real_dates
+from p2plib.loans.calendar import Calendar, from_numbered_dates, read_calendar
 from p2plib.loans.outcome import Outcome, read_outcome
 from p2plib.loans.roles import Roles, named_as
-from p2plib.loans.timing import Timing, time_defaults, time_returns
-from p2plib.loans.words import RUNNING, status_meanings
-from p2plib.names import fold
+from p2plib.loans.timing import Timing, time_outcomes
+from p2plib.loans.words import RUNNING
 from p2plib.reading import type_columns
 from p2plib.study.options import Options
 from p2plib.study.provenance import row_hashes
-from p2plib.validation.measures import auc
+from p2plib.study.status import has_status, with_defaults, with_fate
 
 
 @dataclass(frozen=True)
 class LoanBook:
     """`table` is typed, named by text and numbered from 0. Arrays have all its rows.
 
-    `fate` is a column beside the target that says what became of each loan.
     `left_out` counts the unusable rows by reason, and `attrs` is the reader's record.
     """
 
@@ -36,7 +33,6 @@ class LoanBook:
     hashes: np.ndarray
     outcome: Outcome
     roles: Roles
-    fate: str | None
     borrower: str | None
     groups: np.ndarray
     weights: np.ndarray
@@ -51,56 +47,40 @@ class LoanBook:
         table, attrs = _typed(given, options)
         roles = _find_roles(table, options)
         weights = roles.weights(table)
-        status, notes = _status(table, options, roles)
+        status = table[options.target]
+        notes: list[str] = []
+        if roles.default_date and is_text(status) and not options.bad:
+            status, notes = with_defaults(status, table[roles.default_date])
         free = [name for name in table if name not in (options.target, *options.keep)]
         loan, borrower = borrowers.find_identifiers(table, free, roles, options.group)
 
         unusable = {"a weight of zero": weights == 0}
         if loan is not None:
-            ended = _is_status(status, "bad") | (
-                is_text(status) & ~_is_status(status, RUNNING)
+            ended = (
+                ~has_status(status, RUNNING)
+                if is_text(status)
+                else has_status(status, "bad")
             )
             earlier = ~borrowers.latest_snapshots(table, loan, roles, ended)
             unusable[f"an earlier row of the same {loan}"] = earlier
             status = status.mask(earlier)
         outcome = read_outcome(status, options.bad, options.good)
-        fate = _status_column(table, options.target)
-        running, is_return = _unfinished(table, options.target, fate, outcome)
-        in_words = fate is not None and is_text(table[fate])
-        if not (is_return or (in_words and outcome.kind != "binary")):
-            fate = None  # it may be the fate of an earlier loan
-        calendar = None
+        outcome = with_fate(outcome, table, options.target)
+        calendar = read_calendar(table, roles, outcome, options.as_of)
         if roles.date is not None:
-            dates = table[roles.date]
-            if dates.dtype.kind == "M" and real_dates(dates).notna().any():
-                bad = outcome.is_in("bad")
-                calendar = Calendar.read(table, roles, bad, running, options.as_of)
-                dates, notes = calendar.issued, [*notes, *calendar.notes]
+            dates = calendar.issued if calendar else table[roles.date]
             unusable["no date"] = dates.isna().to_numpy()
-        if calendar is None and options.as_of is not None:
-            raise InputError("--as-of needs dates of issue. Name them with --date.")
 
         rows = ~np.any(list(unusable.values()), axis=0)
-        running = running & rows
-        if outcome.kind == "binary":
-            timing = time_defaults(
-                outcome, rows, running, weights, calendar, options.horizon
-            )
-        elif options.horizon:
-            raise InputError("--horizon is for good and bad loans. Leave it out.")
-        elif is_return:
-            timing = time_returns(outcome, rows, running, weights, calendar, in_words)
-        else:
-            timing = Timing.whole_life(outcome.y, rows & outcome.known, weights)
-
-        unusable |= timing.left_out | {RUNNING: running}
+        timing = time_outcomes(outcome, rows, weights, calendar, options.horizon)
+        unusable |= timing.left_out | {RUNNING: outcome.running}
+        notes += calendar.notes if calendar else []
         hashes = row_hashes(table)
         return cls(
             table,
             hashes,
             outcome,
             roles,
-            fate,
             borrower,
             borrowers.group_numbers(table, borrower, hashes),
             weights,
@@ -162,69 +142,6 @@ def _find_roles(table: pd.DataFrame, options: Options) -> Roles:
     taken = {*options.keep, *options.priors, *options.beyond, *options.exclude}
     not_free = {options.target, *named_as("weight", taken)}
     return Roles.find(table.drop(columns=list(not_free)), given)
-
-
-def _status(
-    table: pd.DataFrame, options: Options, roles: Roles
-) -> tuple[pd.Series, list[str]]:
-    """The target, in which a loan with a default date is bad whatever its status."""
-    status = table[options.target]
-    if roles.default_date is None or options.bad or not is_text(status):
-        return status, []
-    defaulted = real_dates(table[roles.default_date]).notna()
-    repaid = _is_status(status, "repaid")
-    # A column that most repaid loans fill in is a closing date.
-    if defaulted[repaid].sum() > repaid.sum() / 2:
-        return status, []
-    relabelled = defaulted & ~_is_status(status, "bad")
-    if not relabelled.any():
-        return status, []
-    note = f"A loan with a {roles.default_date!r} has defaulted, whatever its status."
-    return status.astype(object).mask(relabelled, "Defaulted"), [note]
-
-
-def _is_status(column: pd.Series, meaning: str) -> np.ndarray:
-    if not is_text(column):
-        return to_numbers(column) == {"bad": 1, "repaid": 0}.get(meaning, np.nan)
-    places, values = pd.factorize(column)
-    meanings = status_meanings(list(map(fold, values)))
-    return np.array([*(each == meaning for each in meanings), False])[places]
-
-
-def _status_column(table: pd.DataFrame, target: str) -> str | None:
-    """The column that tells bad loans from repaid: in words, or as a named flag."""
-    words = [name for name in table if is_text(table[name])]
-    flags = [name for name in named_as("status", table) if table[name].nunique() == 2]
-    for name in (*words, *flags):
-        if name != target and len(counts := table[name].value_counts()) <= MAX_LEVELS:
-            values = counts.index.to_series()
-            states = [
-                counts @ _is_status(values, m) for m in ("bad", "repaid", RUNNING)
-            ]
-            if sum(states) > len(table) / 2 and min(states[:2]) > 0:
-                return name
-    return None
-
-
-def _unfinished(
-    table: pd.DataFrame, target: str, fate: str | None, outcome: Outcome
-) -> tuple[np.ndarray, bool]:
-    """The loans whose target is not final yet, and whether the target is a return.
-
-    A return shows in its name, or in how well it tells bad loans from repaid ones.
-    So does a flag of default. A price or a grade is final from the day of issue.
-    """
-    running = outcome.is_in(RUNNING)
-    is_return = outcome.kind != "binary" and bool(named_as("return", [target]))
-    if fate is None:
-        return running, is_return
-    status = table[fate]
-    bad, repaid = (_is_status(status, m) & outcome.known for m in ("bad", "repaid"))
-    if bad.any() and repaid.any():
-        low, high = auc(1 * bad[bad | repaid], outcome.y[bad | repaid]).interval
-        is_return |= low > 0.85 or high < 0.15
-    unfinished = _is_status(status, RUNNING) & ~outcome.is_in("bad", "repaid")
-    return running | (unfinished & is_return), is_return
 
 
 def _count_reasons(

@@ -7,7 +7,7 @@ import pandas as pd
 
 from p2plib.audit import Audit, audit_columns
 from p2plib.audit.verdicts import leak
-from p2plib.columns import with_columns
+from p2plib.columns import is_number, with_columns
 from p2plib.loans.categories import (
     Fields,
     as_codes,
@@ -43,11 +43,7 @@ def find_candidates(rows: Rows, options: Options) -> Candidates:
     options.check_candidates(offered, {})
 
     # A leak may show only beside a column that is no candidate.
-    witnesses = [
-        name
-        for name in (*options.beyond, *options.exclude)
-        if table[name].dtype.kind in "iuf"
-    ]
+    witnesses = [n for n in (*options.beyond, *options.exclude) if is_number(table[n])]
     # One loan a borrower, or a borrower's luck would pass for a column's effect.
     rng = np.random.default_rng(options.random_state)
     places = rng.permutation(np.flatnonzero(rows.selection))
@@ -64,8 +60,8 @@ def find_candidates(rows: Rows, options: Options) -> Candidates:
         running=running if np.ptp(y[~running]) else None,
         random_state=options.random_state,
     ).verdicts
-    if book.fate not in (None, *options.keep, *Audit(verdicts).set_aside):
-        verdicts[book.fate] = leak("it says how each loan ended")
+    if book.outcome.fate not in (None, *options.keep, *Audit(verdicts).set_aside):
+        verdicts[book.outcome.fate] = leak("it says how each loan ended")
     audit = Audit({name: verdicts[name] for name in offered if name in verdicts})
     allowed = [name for name in offered if name not in audit.set_aside]
     options.check_candidates(allowed, audit.set_aside)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from p2plib.columns import is_date
 from p2plib.stages import Choice
 from p2plib.study.evidence import Evidence
 from p2plib.study.methods import FLAWS
@@ -51,9 +52,8 @@ def _about_performance(evidence: Evidence, choice: Choice) -> Iterator[str]:
         yield "The list has reached its greatest length. Ask for more factors with -k."
     cases, noun = len(test), "rows"
     if test.kind == "binary":
-        cases, noun = min(
-            (test.y.sum(), "bad loans"), ((1 - test.y).sum(), "good loans")
-        )
+        n_bad = test.y.sum()
+        cases, noun = min((n_bad, "bad loans"), (cases - n_bad, "good loans"))
         yield from _about_default(evidence, ours["value"])
     if cases < 100:
         yield f"The test has only {cases} {noun}, so its figures are rough."
@@ -82,8 +82,9 @@ def _about_default(evidence: Evidence, auc: float) -> Iterator[str]:
 
 def _about_rows(rows: Rows, options: Options) -> Iterator[str]:
     book = rows.book
-    yield from book.timing.cautions
-    dates = [name for name, kind in book.table.dtypes.items() if kind.kind == "M"]
+    if book.timing.caution:
+        yield book.timing.caution
+    dates = [name for name, column in book.table.items() if is_date(column)]
     if dates and book.roles.date is None and book.outcome.kind == "binary":
         yield (
             "With no issue date we cannot see whether loans are still running. If "

@@ -13,7 +13,7 @@ from p2plib.study.options import Options
 from p2plib.study.rows import Rows
 from p2plib.validation import performance as models
 from p2plib.validation.effects import describe_terms
-from p2plib.validation.pairs import Pair, with_pairs
+from p2plib.validation.pairs import PairColumn, with_pairs
 from p2plib.validation.regression import coefficient_table
 from p2plib.validation.sample import Sample
 from p2plib.validation.scorecard import Scorecard
@@ -27,7 +27,7 @@ class Evidence:
     """The tested scorecard and its tables. `effects` has a row for each pair too."""
 
     scorecard: Scorecard
-    pairs: list[Pair]
+    pairs: list[PairColumn]
     test: Sample
     mean_prediction: float
     fitting_rows: int
@@ -50,7 +50,7 @@ def gather_evidence(
     """`undoubted` is the choice without the doubtful columns, if any was chosen."""
     factors, beyond, seed = choice.factors, list(options.beyond), options.random_state
     pairs = [
-        Pair.fit(candidates.table[[a, b]][rows.selection], form, a, b)
+        PairColumn.fit(candidates.table[[a, b]][rows.selection], form, a, b)
         for form, a, b in choice.interactions
     ]
     table = with_pairs(candidates.table, pairs)
@@ -67,29 +67,27 @@ def gather_evidence(
 
     # A control is there from the start, and a pair joins with its second factor.
     entries = dict.fromkeys(beyond, 0) | {n: at for at, n in enumerate(factors, 1)}
-    entries |= {
-        pair.name: max(entries[pair.first], entries[pair.second]) for pair in pairs
-    }
+    for pair in pairs:
+        entries[pair.name] = max(entries[pair.first], entries[pair.second])
     ours = scorecard(list(entries))
-    predictions = {models.KEY_FACTORS: ours.predict(test.X)}
-    boosted = {models.ALL_COLUMNS: list(candidates.table)}
+    predicted = ours.predict(test.X)
+    predictions = {models.KEY_FACTORS: predicted}
     if factors:
-        boosted = {models.BOOSTED_FACTORS: [*beyond, *factors]} | boosted
-    for model, names in boosted.items():
-        predictions[model] = boosted_predictions(fitting.columns(names), judged, test)
-    baselines = {
-        models.GRADE_ALONE: [models.GRADE_ALONE] if grades else None,
-        "controls alone": beyond or None,
-        "without doubtful columns": None
-        if undoubted is None
-        else [*beyond, *undoubted],
-        models.NO_FACTORS: [] if factors and test.kind != "binary" else None,
-    }
-    for model, columns in baselines.items():
-        if columns is not None:
-            # A straight line keeps the order that the platform gave its grades.
-            straight = model == models.GRADE_ALONE and test.kind == "binary"
-            predictions[model] = scorecard(columns, straight).predict(test.X)
+        chosen = fitting.columns([*beyond, *factors])
+        predictions[models.BOOSTED_FACTORS] = boosted_predictions(chosen, judged, test)
+    allowed = fitting.columns(list(candidates.table))
+    predictions[models.ALL_COLUMNS] = boosted_predictions(allowed, judged, test)
+    if grades:
+        # A straight line keeps the order that the platform gave its grades.
+        by_grade = scorecard([models.GRADE_ALONE], straight=test.kind == "binary")
+        predictions[models.GRADE_ALONE] = by_grade.predict(test.X)
+    if beyond:
+        predictions["controls alone"] = scorecard(beyond).predict(test.X)
+    if undoubted is not None:
+        cautious = scorecard([*beyond, *undoubted])
+        predictions["without doubtful columns"] = cautious.predict(test.X)
+    if factors and test.kind != "binary":
+        predictions[models.NO_FACTORS] = scorecard([]).predict(test.X)
 
     # The effect on a rating is a change in its mean.
     before, after = (
@@ -103,14 +101,12 @@ def gather_evidence(
         ours,
         pairs,
         replace(after, X=after.X[[]]),
-        float(
-            np.mean(test.weights @ predictions[models.KEY_FACTORS]) / test.weights.sum()
-        ),
+        float(np.average(predicted, axis=0, weights=test.weights).mean()),
         len(fitting),
         " + ".join(grades) or None,
         models.compare_models(predictions, test),
         models.performance_curve(ours, entries, fitting, test),
-        models.calibration_table(predictions[models.KEY_FACTORS], test),
+        models.calibration_table(predicted, test),
         effects,
         bins,
         coefficient_table(regressed),

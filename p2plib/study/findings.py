@@ -3,7 +3,7 @@
 import json
 from collections.abc import Hashable
 from dataclasses import asdict, dataclass
-from textwrap import fill
+from textwrap import TextWrapper
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,6 @@ from p2plib.study.options import Options
 from p2plib.study.terminal import printable
 from p2plib.study.wording import MEASURE_NAMES, Wording, number, percent
 from p2plib.validation import performance as models
-from p2plib.validation.scorecard import Scorecard
 from p2plib.validation.scoring import Scorer
 
 FINDINGS_FORMAT = 1
@@ -101,12 +100,8 @@ class Findings:
     scorer: Scorer
 
     @property
-    def scorecard(self) -> Scorecard:
-        return self.scorer.model
-
-    @property
     def kind(self) -> TargetKind:
-        return self.scorecard.kind
+        return self.scorer.model.kind
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -132,9 +127,13 @@ class Findings:
     def headline(self) -> pd.DataFrame:
         """The leading measure of the key factors, and of their main rivals."""
         leading = self.performance.xs(self.measure, level="measure")
-        return leading.drop(
-            [models.BOOSTED_FACTORS, models.NO_FACTORS], errors="ignore"
-        )
+        minor = [models.BOOSTED_FACTORS, models.NO_FACTORS]
+        return leading.drop(minor, errors="ignore")
+
+    @property
+    def terms(self) -> list[tuple[Any, pd.Series]]:
+        """The name and the row of each factor, and then of each pair."""
+        return [*self.effects.iterrows(), *self.pairs.iterrows()]
 
     @property
     def basis(self) -> list[str]:
@@ -144,16 +143,15 @@ class Findings:
             span = self.wording.within or " in their life"
             lines.append(f"{percent(design['mean_outcome'])} of loans default{span}.")
         if self.wording.horizon:
-            share = design["lifetime_share"]
+            covered = "an unknown share of"
+            if np.isfinite(share := design["lifetime_share"]):
+                covered = f"{percent(share, 0)} of the oldest loans'"
             lines.append(
                 "Every rate, effect and probability is for that horizon, which covers "
-                + (
-                    f"{percent(share, 0)} of the oldest loans' lifetime default."
-                    if np.isfinite(share)
-                    else "an unknown share of lifetime default."
-                )
+                f"{covered} lifetime default."
             )
-        held = [*["vintage and loan age"] * bool(design["date"]), *self.options.beyond]
+        held = ["vintage and loan age"] if design["date"] else []
+        held += self.options.beyond
         if held and self.options.method == "conditional":
             lines.append(f"Held equal: {', '.join(held)}.")
         if design["weight"]:
@@ -207,18 +205,15 @@ class Findings:
         lines = [f"Key factors of {self.options.target}, {self.order}:"]
         if not self.factors:
             lines = ["No key factors: no column was found to predict the target."]
-        labels = [
-            *(f"{at}." for at in range(1, len(self.effects) + 1)),
-            *"+" * len(self.pairs),
-        ]
-        terms = [*self.effects.iterrows(), *self.pairs.iterrows()]
-        for label, (name, effect) in zip(labels, terms):
+        for place, (name, effect) in enumerate(self.terms, 1):
+            label = f"{place}." if place <= len(self.factors) else "+"
             lines.append(f"{label:>4} {name}: {say.direction(name, effect)}")
             warnings = [f"{warning}." for warning in say.warnings(effect)]
             lines.append(" ".join(["    ", say.size(effect), *warnings]))
         if self.factors and self.kind == "binary":
             lines.append("Effects are in percentage points, other factors held equal.")
-        lines += [" ".join(self.basis)] * bool(self.basis)
+        if self.basis:
+            lines.append(" ".join(self.basis))
         lines.append(
             f"{MEASURE_NAMES[self.measure]} on {self.rows['rows']['test']:,} test rows "
             "(95% interval):"
@@ -230,11 +225,10 @@ class Findings:
             more = f" and {len(names) - 6} more" if len(names) > 6 else ""
             lines.append(f"Set aside: {', '.join(names[:6])}{more}")
         lines += [f"Caution: {caution}" for caution in self.cautions]
-        whole_words = {"break_long_words": False, "break_on_hyphens": False}
-        return "\n".join(
-            fill(printable(line), 76, subsequent_indent=" " * 5, **whole_words)  # type: ignore[arg-type]
-            for line in lines
+        wrapper = TextWrapper(
+            76, "", " " * 5, break_long_words=False, break_on_hyphens=False
         )
+        return "\n".join(wrapper.fill(printable(line)) for line in lines)
 
 
 def _plain(value: Any) -> Any:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from p2plib.audit import protected_attributes
-from p2plib.loans.timing import vintage_table
+from p2plib.loans.vintages import vintage_table
 from p2plib.stages import Choice
 from p2plib.study import methods
 from p2plib.study.book import LoanBook
@@ -78,7 +78,9 @@ def run_study(
         performance=evidence.performance,
         curve=evidence.curve,
         calibration=evidence.calibration,
-        vintages=vintage_table(calendar, book.timing, book.outcome.y, book.weights),
+        vintages=vintage_table(
+            calendar, book.timing.used, book.outcome.y, book.weights
+        ),
         candidates=judged_candidates(choice.stages),
         method_tables=choice.tables,
         decisions=decide_columns(book, options, choice, candidates),

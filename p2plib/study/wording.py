@@ -55,13 +55,13 @@ PLAIN_NAMES = {
 }
 
 SHAPES = {
-    "rises": "{rises} with {name}",
-    "falls": "{falls} with higher {name}",
-    "valley": "{is} lowest at middling values of {name}",
-    "hump": "{is} highest at middling values of {name}",
-    "missing raises": "{is} higher when {name} is missing",
-    "missing lowers": "{is} lower when {name} is missing",
-    "levels": "{is} higher when {name} is “{highest}” than when it is “{lowest}”",
+    "rises": "{rise} with {name}",
+    "falls": "{fall} with higher {name}",
+    "valley": "{be} {lowest} at middling values of {name}",
+    "hump": "{be} {highest} at middling values of {name}",
+    "missing raises": "{be} {higher} when {name} is missing",
+    "missing lowers": "{be} {lower} when {name} is missing",
+    "levels": "{be} {higher} when {name} is “{top}” than when it is “{bottom}”",
     "flat": "does not vary with {name}",
 }
 
@@ -81,6 +81,11 @@ def percent(share: float, digits: int = 1) -> str:
     return f"{share:z.{digits}%}" if np.isfinite(share) else "n/a"
 
 
+def within_months(horizon: int | None) -> str:
+    """The horizon, with a space before it."""
+    return f" within {horizon} months" if horizon else ""
+
+
 @dataclass(frozen=True)
 class Wording:
     """Sentences about one target, whose standard deviation is `spread`.
@@ -96,8 +101,7 @@ class Wording:
 
     @property
     def within(self) -> str:
-        """The horizon, with a space before it."""
-        return f" within {self.horizon} months" if self.horizon else ""
+        return within_months(self.horizon)
 
     @property
     def subject(self) -> str:
@@ -122,22 +126,17 @@ class Wording:
 
     def direction(self, name: str, effect: pd.Series) -> str:
         """The factor's pattern, with "may" unless the test rows confirm it."""
-        verbs = {"rises": "rises", "falls": "falls", "is": "is"}
-        if self.levels:
-            verbs["rises"] = f"moves towards {self.levels[-1]}"
-            verbs["falls"] = f"moves towards {self.levels[0]}"
-        if not effect["low"] > 0:
-            verbs = {
-                k: "may " + re.sub(r"s\b", "", v, count=1) for k, v in verbs.items()
-            }
-            verbs["is"] = "may be"
-        groups = effect[["highest", "lowest"]].to_dict()
-        words = SHAPES[effect["shape"]].format(name=plain_name(name), **groups, **verbs)
-        if self.levels:
-            ends = {"high": self.levels[-1], "low": self.levels[0]}
-            pattern = r"^(is|may be) (high|low)(er|est)"
-            words = re.sub(pattern, lambda m: f"{m[1]} near{m[3]} {ends[m[2]]}", words)
-        return f"{self.subject} {words}."
+        may, s, be = ("", "s", "is") if effect["low"] > 0 else ("may ", "", "may be")
+        words = {"be": be, "rise": f"{may}rise{s}", "fall": f"{may}fall{s}"}
+        words |= {word: word for word in ("higher", "lower", "highest", "lowest")}
+        if self.levels:  # a rating has ends, not heights
+            first, last, move = self.levels[0], self.levels[-1], f"{may}move{s} towards"
+            words |= {"rise": f"{move} {last}", "fall": f"{move} {first}"}
+            words |= {"higher": f"nearer {last}", "lower": f"nearer {first}"}
+            words |= {"highest": f"nearest {last}", "lowest": f"nearest {first}"}
+        words |= {"top": effect["highest"], "bottom": effect["lowest"]}
+        pattern = SHAPES[effect["shape"]].format(name=plain_name(name), **words)
+        return f"{self.subject} {pattern}."
 
     def signed(self, effect: pd.Series) -> tuple[str, str, list[str]]:
         """The two groups and the effect with its limits, as the sentence runs.
@@ -147,17 +146,14 @@ class Wording:
         groups, sizes = effect[["highest", "lowest"]], effect[["effect", "low", "high"]]
         if effect["shape"] in ("falls", "valley", "missing lowers"):
             groups, sizes = groups.iloc[::-1], -effect[["effect", "high", "low"]]
-        return (
-            groups.iloc[0],
-            groups.iloc[1],
-            [self.amount(size, "+") for size in sizes],
-        )
+        group, reference = groups
+        return group, reference, [self.amount(size, "+") for size in sizes]
 
     def size(self, effect: pd.Series) -> str:
         if np.isnan(effect["effect"]):
             return "Not measured: too few test rows, or another column marks the same."
         group, reference, (size, low, high) = self.signed(effect)
-        unit = " points" if self.kind == "binary" else " steps" * bool(self.levels)
+        unit = " points" if self.kind == "binary" else " steps" if self.levels else ""
         sentence = f"“{group}” against “{reference}”: {size}{unit} ({low} to {high})."
         if effect["low"] <= 0:
             return f"{sentence} The test rows do not confirm it."
@@ -167,12 +163,10 @@ class Wording:
 
     def warnings(self, effect: pd.Series) -> list[str]:
         """What must stand beside a factor wherever it is listed."""
-        share = effect.get("chosen_or_stand_in", 1)
-        return [
-            *["Doubtful: it may be a leak"] * bool(effect.get("doubt")),
-            *[f"Unstable: chosen in {percent(share, 0)} of resamples"]
-            * bool(share < 0.5),
-        ]
+        warnings = ["Doubtful: it may be a leak"] if effect.get("doubt") else []
+        if (share := effect.get("chosen_or_stand_in", 1)) < 0.5:
+            warnings.append(f"Unstable: chosen in {percent(share, 0)} of resamples")
+        return warnings
 
     def skill(self, value: float) -> str:
         """What the leading measure means."""

@@ -14,43 +14,39 @@ from p2plib.binning import MAX_LEVELS, MIN_LEVEL_ROWS, Bins, bin_numbers, quanti
 from p2plib.columns import is_text
 from p2plib.probit import level_effect
 from p2plib.validation.measures import Estimate
-from p2plib.validation.pairs import Pair
+from p2plib.validation.pairs import PairColumn
 from p2plib.validation.profile import bin_labels, bin_table
 from p2plib.validation.regression import regress
 from p2plib.validation.sample import Sample
 from p2plib.validation.scorecard import Scorecard, time_inputs
 from p2plib.validation.terms import NumberTerm
 
-FACTOR_COLUMNS = [
-    *("shape", "lowest", "highest", "mean_lowest", "mean_highest"),
-    *("effect", "low", "high", "iv", "psi", "vif", "fallbacks"),
-]
-
 
 def describe_terms(
     scorecard: Scorecard,
     names: list[str],
-    pairs: list[Pair],
+    pairs: list[PairColumn],
     selection: Sample,
     test: Sample,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """A row for each of the named terms, and a row for each of its bins."""
     points = {name: scorecard.points(name, test.X)[:, 0] for name in scorecard.terms}
+    made = [pair.name for pair in pairs]
+    inflation = _variance_inflation(test.X.drop(columns=made), points)
     rows, tables = {}, {}
     for name in names:
         term, before, after = scorecard.terms[name], selection.X[name], test.X[name]
         # The parts of a pair move together, so none is held equal to another.
         trios = [{pair.name, pair.first, pair.second} for pair in pairs]
         related = sorted({name}.union(*(trio for trio in trios if name in trio)))
-        own_points = np.sum(
-            [scorecard.points(n, selection.X)[:, 0] for n in related], 0
-        )
+        own_points = np.sum([scorecard.points(n, selection.X) for n in related], 0)[
+            :, 0
+        ]
         if len(term.labels) > MAX_LEVELS:
             before, after = _in_bands(before, after, own_points)
         # Tenths of a number, or fifths in a small study.
-        bins = Bins.fit(
-            before, 10 if len(test) >= 3000 else 5, codes=getattr(term, "codes", ())
-        )
+        n_bins = 10 if len(test) >= 3000 else 5
+        bins = Bins.fit(before, n_bins, codes=getattr(term, "codes", ()))
         labels = bin_labels(bins, pd.concat([before, after]))
         places, groups = bins.assign(before), bins.assign(after)
         means = pd.Series(own_points).groupby(places).mean().round(10)
@@ -71,14 +67,13 @@ def describe_terms(
             *((effect.value, *effect.interval) if effect else [np.nan] * 3),
             table["iv"].sum() if test.kind == "binary" else np.nan,
             table["psi"].sum(),
-            np.nan,
+            inflation.get(name, np.nan),
             int(term.unseen(test.X[name]).sum()),
         ]
         tables[name] = table.rename(index=dict(enumerate(labels)))
-    effects = pd.DataFrame(list(rows.values()), list(rows), FACTOR_COLUMNS)
-    made = [pair.name for pair in pairs]
-    plain = [name for name in scorecard.terms if name not in made]
-    effects["vif"] = _variance_inflation(test.columns(plain), points)
+    columns = ["shape", "lowest", "highest", "mean_lowest", "mean_highest"]
+    columns += ["effect", "low", "high", "iv", "psi", "vif", "fallbacks"]
+    effects = pd.DataFrame(list(rows.values()), list(rows), columns)
     if not tables:
         empty = pd.MultiIndex.from_tuples([], names=["factor", "bin"])
         return effects.rename_axis("factor"), pd.DataFrame(index=empty)
@@ -122,14 +117,11 @@ def _shape(points: pd.Series, bins: Bins, term: object) -> tuple[str, int, int]:
     amounts = points[points.index < missing - len(bins.codes)]
     spread = amounts.max() - amounts.min() if len(amounts) else 0
     if spread < (points[highest] - points[lowest]) / 3 and missing in (lowest, highest):
-        return (
-            "missing raises" if highest == missing else "missing lowers",
-            lowest,
-            highest,
-        )
+        shape = "missing raises" if highest == missing else "missing lowers"
+        return shape, lowest, highest
     if not (isinstance(term, NumberTerm) and len(term.knots) > 1 and len(amounts) > 1):
         return "missing raises" if highest == missing else "levels", lowest, highest
-    if term.limits == [0, 1] and len(term.knots) == 2:
+    if term.limits == [0, 1] and len(term.knots) == 2:  # a flag
         return "levels", lowest, highest
     first, last = amounts.index[[0, -1]]
     climb = amounts[last] - amounts[first]
@@ -155,9 +147,8 @@ def _contrast(
     # The probit has no finite fit if one group has a single outcome, and its errors
     # are too small with few defaults for each input. Least squares serves then.
     fewest = min(np.bincount(2 * highest + (sample.y > 0), minlength=4))
-    probit = (
-        sample.kind == "binary" and fewest > 0 and sample.y.sum() > 5 * held.shape[1]
-    )
+    enough_defaults = sample.y.sum() > 5 * held.shape[1]
+    probit = sample.kind == "binary" and fewest > 0 and enough_defaults
     fit = regress(inputs, sample, "Probit" if probit else "Identity")
     if fit is None or not fit.kept[-1] or len(sample) < MIN_LEVEL_ROWS + fit.kept.sum():
         return None
@@ -176,24 +167,19 @@ def _contrast(
     return None if says_nothing else estimate
 
 
-def _variance_inflation(sample: Sample, points: dict[str, np.ndarray]) -> pd.Series:
-    """1 / (1 - R²) of each column on the others. It stands as its rank or, if it is
-    text, as its points.
-    """
+def _variance_inflation(table: pd.DataFrame, points: dict[str, np.ndarray]) -> dict:
+    """1 / (1 - R²) of each column on the others: of its rank or, for text, points."""
     from statsmodels.stats.outliers_influence import variance_inflation_factor
 
     coded = {
         name: points[name] if is_text(column) else column.rank(pct=True).fillna(0.5)
-        for name, column in sample.X.items()
+        for name, column in table.items()
     }
     varying = [name for name, values in coded.items() if np.ptp(values) > 1e-9]
-    matrix = np.column_stack([*(coded[name] for name in varying), np.ones(len(sample))])
-    matrix = matrix[:5000]
+    matrix = np.column_stack([*(coded[name] for name in varying), np.ones(len(table))])
+    factors = dict.fromkeys(coded, 1.0)
     with np.errstate(divide="ignore"), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "The design matrix")  # copies get a huge VIF
-        factors = [variance_inflation_factor(matrix, j) for j in range(len(varying))]
-    return (
-        pd.Series(factors, varying, dtype=float)
-        .reindex(coded, fill_value=1.0)
-        .clip(upper=1e9)
-    )
+        for place, name in enumerate(varying):
+            factors[name] = min(variance_inflation_factor(matrix[:5000], place), 1e9)
+    return factors

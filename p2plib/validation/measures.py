@@ -64,7 +64,7 @@ def auc(y: np.ndarray, score: np.ndarray, weights: Weights = None) -> Estimate:
     """The chance that a row with y = 1 outscores a row with y = 0. Ties count half.
 
     With a column of scores for each class, the mean AUC of a class against the rest.
-    The result has a `value` and a 95% `interval`.
+    This is (1.2). The result has a `value` and a 95% `interval`.
 
     Examples
     --------

@@ -11,7 +11,7 @@ from p2plib.validation.terms import TextTerm
 
 
 @dataclass(frozen=True)
-class Pair:
+class PairColumn:
     """The "ratio" of two amounts, or the "product" of any two columns.
 
     A product is a category: the two columns' coarse bins, crossed. `cuts` holds
@@ -24,7 +24,9 @@ class Pair:
     cuts: list[list]
 
     @classmethod
-    def fit(cls, table: pd.DataFrame, form: str, first: str, second: str) -> "Pair":
+    def fit(
+        cls, table: pd.DataFrame, form: str, first: str, second: str
+    ) -> "PairColumn":
         bins = [Bins.fit(table[name], 4, max_levels=8) for name in (first, second)]
         cuts = [b.labels[:-2] if b.edges is None else b.edges.tolist() for b in bins]
         return cls(form, first, second, cuts if form == "product" else [])
@@ -52,5 +54,5 @@ def _coarse(column: pd.Series, cuts: list) -> pd.Categorical:
     return pd.Categorical(bins.labels)[bins.assign(column)]
 
 
-def with_pairs(table: pd.DataFrame, pairs: list[Pair]) -> pd.DataFrame:
+def with_pairs(table: pd.DataFrame, pairs: list[PairColumn]) -> pd.DataFrame:
     return with_columns(table, {pair.name: pair.values(table) for pair in pairs})

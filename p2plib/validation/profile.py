@@ -15,9 +15,8 @@ def _value_in_words(value: Any) -> str:
         return str(value.date())
     if isinstance(value, bool | np.bool_ | pd.Timedelta):
         return str(value)
-    return (
-        f"{value:.0f}" if value in range(1900, 2100) else in_digits(value, 4)
-    )  # a year
+    may_be_a_year = value in range(1900, 2100)
+    return f"{value:.0f}" if may_be_a_year else in_digits(value, 4)
 
 
 def bin_labels(bins: Bins, column: pd.Series) -> list[str]:

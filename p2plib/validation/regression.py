@@ -66,18 +66,12 @@ def coefficient_table(sample: Sample) -> pd.DataFrame:
     held = [np.ones((len(X), 1)), *time_inputs(sample)]
     inputs = np.hstack([*held, design.transform(X)])
     fit = regress(inputs, sample, "Logit" if sample.kind == "binary" else "Identity")
-    rows = []
-    place = sum(block.shape[1] for block in held)
-    for name, coding in design.codings.items() if fit else []:
-        for suffix in coding.suffixes:
-            if fit and fit.kept[place]:
-                j = fit.kept[:place].sum()
-                unit = 1 if suffix else coding.scale  # type: ignore[union-attr]
-                slope = Estimate(fit.coefficients[j] / unit, fit.influence[:, j] / unit)
-                slope = slope.clustered(sample.groups)
-                rows.append(
-                    (name, f"{name}{suffix}", slope.value, slope.error, *slope.interval)
-                )
-            place += 1
+    rows, n_held = [], inputs.shape[1] - len(design.names)
+    for place, (name, term, unit) in enumerate(design.terms, n_held):
+        if fit and fit.kept[place]:
+            j = fit.kept[:place].sum()
+            slope = Estimate(fit.coefficients[j] / unit, fit.influence[:, j] / unit)
+            slope = slope.clustered(sample.groups)
+            rows.append((name, term, slope.value, slope.error, *slope.interval))
     columns = ["factor", "term", "coefficient", "std_error", "low", "high"]
     return pd.DataFrame(rows, columns=columns)

@@ -21,16 +21,18 @@ PENALTY = 5.0
 def fit_additive(
     blocks: Sequence[np.ndarray | sparse.csr_array], sample: Sample, penalty: float
 ) -> tuple[list[np.ndarray], np.ndarray]:
-    """Ridge regression, logistic for classes: each block's coefficients, then the
-    intercept. They have a column for each class of a rating, and otherwise one.
+    """Ridge regression, which is logistic for classes (17.4).
+
+    Returns each block's coefficients, then the intercept. They have a column for each
+    class of a rating, and otherwise one.
     """
     # The column of zeros lets a model with no blocks fit its intercept.
     blocks = [*blocks, np.zeros((len(sample), 1))]
     ends = np.cumsum([block.shape[1] for block in blocks])
-    if wide := ends[-1] > 250:
+    if wide := ends[-1] > 250:  # text with hundreds of levels
         X = sparse.hstack([sparse.csr_array(block) for block in blocks], format="csr")
     else:
-        X = np.hstack([b.toarray() if sparse.issparse(b) else b for b in blocks])  # type: ignore[union-attr]
+        X = np.hstack([b if isinstance(b, np.ndarray) else b.toarray() for b in blocks])
     if sample.kind == "continuous":
         model = Ridge()
     else:

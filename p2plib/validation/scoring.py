@@ -14,14 +14,14 @@ from p2plib.errors import InputError
 from p2plib.loans.categories import Fields, from_one_hot
 from p2plib.names import as_spelt
 from p2plib.reading import typed_table
-from p2plib.validation.pairs import Pair, with_pairs
+from p2plib.validation.pairs import PairColumn, with_pairs
 from p2plib.validation.profile import divergence_parts
 from p2plib.validation.scorecard import Scorecard, to_prediction
 from p2plib.validation.terms import NumberTerm, TextTerm
 from p2plib.validation.units import as_in_the_study, out_of_range
 
 SCORECARD_FORMAT = 1
-# The usual scale: 600 points at odds of 50 good loans to 1, and 20 more to double them.
+# The usual scale (17.2): 600 points at odds of 50 to 1, and 20 more to double them.
 POINTS_PER_LOG_ODDS = 20 / np.log(2)
 POINTS_AT_EVEN_ODDS = 600 - POINTS_PER_LOG_ODDS * np.log(50)
 
@@ -52,7 +52,7 @@ class Scorer:
     horizon_months: int | None
     spelling: dict[str, Any]
     fields: Fields
-    pairs: list[Pair]
+    pairs: list[PairColumn]
 
     @property
     def columns(self) -> list[str]:
@@ -88,9 +88,8 @@ class Scorer:
             "continuous": ["prediction"],
         }
         total = model.total(table)
-        scores = pd.DataFrame(
-            to_prediction(total, model.kind), columns=names[model.kind]
-        )
+        predictions = to_prediction(total, model.kind)
+        scores = pd.DataFrame(predictions, columns=names[model.kind])
         terms = model.terms.items()
         scores["fallbacks"] = sum(term.unseen(table[name]) for name, term in terms)
         scores["out_of_range"] = sum(
@@ -205,7 +204,7 @@ def load_scorecard(path: str | PathLike[str]) -> Scorer:
             terms[name] = term(**saved)
         intercept = np.array(record.pop("intercept"), dtype=float)
         model = Scorecard(terms, tables, shares, intercept, record.pop("kind"))
-        pairs = [Pair(**pair) for pair in record.pop("pairs")]
+        pairs = [PairColumn(**pair) for pair in record.pop("pairs")]
         return Scorer(model, pairs=pairs, **record)
     except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
         raise InputError(

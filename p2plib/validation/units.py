@@ -5,7 +5,7 @@ import pandas as pd
 
 from p2plib.binning import MIN_LEVEL_ROWS, in_digits
 from p2plib.codes import split_codes
-from p2plib.columns import is_text, to_numbers
+from p2plib.columns import is_date, is_text, to_numbers
 from p2plib.errors import InputError
 from p2plib.validation.terms import NumberTerm
 
@@ -18,15 +18,14 @@ def out_of_range(term: NumberTerm, numbers: np.ndarray) -> np.ndarray:
 def as_in_the_study(term: NumberTerm, column: pd.Series) -> pd.Series:
     """The column as numbers, unless it has another type, unit or code for missing."""
     title, numbers = f"Column {column.name!r}", to_numbers(column)
-    if column.notna().any() and (
-        is_text(column) or (column.dtype.kind == "M") != term.is_date
-    ):
+    if column.notna().any() and (is_text(column) or is_date(column) != term.is_date):
         raise InputError(
             f"{title} held {'dates' if term.is_date else 'numbers'} in the study, but "
             f"holds values such as {str(column.dropna().iloc[0])!r} here. Convert it."
         )
     strange = out_of_range(term, numbers)
-    for code in np.intersect1d(split_codes(numbers)[1], numbers[strange]):
+    if new_codes := [c for c in split_codes(numbers)[1] if c in numbers[strange]]:
+        code = new_codes[0]
         raise InputError(
             f"{title} often holds {code:.10g}, far from the study's values. If that "
             f"marks a missing value, say so with --missing {code:.10g} (or use NaN)."
@@ -50,6 +49,7 @@ def _in_another_unit(term: NumberTerm, sizes: np.ndarray, mostly_outside: bool) 
     (least, low, high, most), middle = term.sizes, np.median(sizes)
     if len(sizes) < MIN_LEVEL_ROWS:  # a few honest loans can be extreme
         return not least / 10 <= middle <= most * 10
+    # Two signs of another unit: an unusual median, and most values out of range.
     unusual = not low / 3 <= middle <= high * 3
     if unusual == mostly_outside:
         return unusual
@@ -58,6 +58,7 @@ def _in_another_unit(term: NumberTerm, sizes: np.ndarray, mostly_outside: bool) 
     spread = np.divide(*np.quantile(sizes, [0.95, 0.05]))
     if unusual and spread < np.sqrt(high / low):
         return False
-    units = np.array([12, 100, 1000, 10_000])
+    units = np.array([12, 100, 1000, 10_000])  # years, per cent, thousands and 万
     converted = (sizes * np.r_[units, 1 / units][:, None]).round(9)
-    return bool(((low <= converted) & (converted <= high)).mean(axis=1).max() >= 0.8)
+    usual_share = ((low <= converted) & (converted <= high)).mean(axis=1)
+    return bool(usual_share.max() >= 0.8)
