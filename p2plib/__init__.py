@@ -9,7 +9,7 @@ The methods, which a student reads beside their chapters:
     elm          10        extreme learning machines
     alignment    11        the repair of Cui's kernel
     conditional  12        conditional selection
-    xia          19        Xia's pipeline, assembled
+    xia, stages  19        Xia's pipeline, assembled
     comparators  18 to 21  the papers' rivals
 
 The study, which an analyst runs on a lender's file, in the order of its steps:
@@ -17,12 +17,12 @@ The study, which an analyst runs on a lender's file, in the order of its steps:
     reading      15        a file becomes a typed table
     loans        16        each loan's outcome, age, borrower and weight
     audit        14        which columns cannot be factors
-    validation   1, 17     the split, the scorecard and its measures
+    validation   1, 15, 17 the split, the scorecard and its measures
     study        15        those steps in order, and their findings
     report, cli  15        the page and the command
 
 Both parts share the loose modules, which turn columns into numbers (`columns`,
-`binning`, `encode`), draw rows (`sampling`) and draw figures (`figures`).
+`binning`, `codes`, `encode`), draw rows (`sampling`) and draw figures (`figures`).
 """
 
 from importlib import import_module

@@ -46,9 +46,9 @@ def levels_of(column: pd.Series) -> tuple[np.ndarray, pd.Index]:
 
     They are in their own order if they have one, and otherwise in alphabetical order.
     """
-    codes, levels = pd.factorize(column)
+    places, levels = pd.factorize(column)
     order = np.argsort(levels if is_ordered(column) else levels.astype(str).to_numpy())
-    return np.append(np.argsort(order), -1)[codes], pd.Index(levels[order], object)
+    return np.append(np.argsort(order), -1)[places], pd.Index(levels[order], object)
 
 
 def value_counts(column: pd.Series) -> pd.Series:
@@ -59,8 +59,8 @@ def value_counts(column: pd.Series) -> pd.Series:
 
 def number_groups(column: pd.Series) -> np.ndarray:
     """A number for each value. A row with no value gets a number of its own."""
-    codes, known = pd.factorize(column)
-    return np.where(codes < 0, len(known) + np.arange(len(codes)), codes)
+    places, known = pd.factorize(column)
+    return np.where(places < 0, len(known) + np.arange(len(places)), places)
 
 
 def to_numbers(column: pd.Series) -> np.ndarray:
@@ -115,17 +115,17 @@ def encode_target(y: pd.Series) -> tuple[np.ndarray, TargetKind]:
             f"The target y is missing (NaN) or infinite in {np.isnan(numbers).sum()} "
             "rows. Leave those rows out."
         )
-    codes, values = pd.factorize(numbers, sort=True)
+    places, values = pd.factorize(numbers, sort=True)
     if len(values) < 2:
         raise InputError(
             f"The target has one class: every row is {y.iloc[0]}. "
             "Give rows with at least two different outcomes."
         )
     if len(values) == 2:
-        return codes, "binary"
+        return places, "binary"
     few_steps = len(values) <= MAX_CLASSES_IN_ORDER and not (values % 1).any()
     if few_steps or not is_ordered(y):
-        return codes, "multiclass"
+        return places, "multiclass"
     return numbers, "continuous"
 
 

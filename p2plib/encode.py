@@ -35,13 +35,13 @@ def encode_binary(y: ArrayLike, X: pd.DataFrame) -> np.ndarray:
             "Give some rows, and one outcome for each."
         )
     require_same_rows(X, y)
-    codes, kind = encode_target(pd.Series(y).infer_objects())
+    classes, kind = encode_target(pd.Series(y).infer_objects())
     if kind != "binary":
         raise InputError(
-            f"This method needs a target with two classes, not {len(set(codes))} "
+            f"This method needs a target with two classes, not {len(set(classes))} "
             "different values. Group them into good and bad."
         )
-    return codes
+    return classes
 
 
 @dataclass(frozen=True)

@@ -53,7 +53,7 @@ def sorted_degrees(ascending: np.ndarray) -> np.ndarray:
     # Measured from the median, no prefix sum is larger than the smallest degree.
     x = ascending - ascending[n // 2]
     s = x.cumsum()
-    # (2.7), in place: `alignment` calls this thousands of times.
+    # (2.7), in place: `alignment` calls this for every half that it cuts.
     result = np.arange(2.0 - n, n + 1, 2)  # 2a - n
     result *= x
     result += s[-1]

@@ -69,9 +69,9 @@ class Probit:
         error = terms["std_error"] / terms["unit"]
         table = {"coef": coef, "std err": error, "z": coef / error}
         table |= {"P>|z|": terms["p_value"], "dy/dx": terms["effect"] / terms["unit"]}
-        height = f"{self.log_likelihood:.1f}"
+        fit = f"{self.log_likelihood:.1f}"
         summary.add_title("Probit regression")
-        summary.add_dict({"Observations:": str(self.n_rows), "Log-likelihood:": height})
+        summary.add_dict({"Observations:": str(self.n_rows), "Log-likelihood:": fit})
         for part in (pd.DataFrame(table), self.tests.drop(columns="note")):
             if len(part):
                 summary.add_df(part.map("{:.4g}".format))
@@ -101,7 +101,7 @@ def fit_probit(
     controls : DataFrame, optional
         Columns that are in the model, but are neither tested nor reported.
     level : float
-        The coverage of the effects' intervals.
+        The confidence level of the effects' intervals.
 
     Examples
     --------
@@ -122,7 +122,7 @@ def fit_probit(
     matrix[:, 1:] = design.transform(whole)
     kept = independent_terms(matrix)
     matrix = matrix if kept.all() else matrix[:, kept]
-    place = np.cumsum(kept) - 1
+    place = np.cumsum(kept) - 1  # each term's place among those kept
     groups = {name: place[at + 1][kept[at + 1]] for name, at in design.groups.items()}
 
     separating = [n for n, at in groups.items() if _separates(matrix[:, at], outcome)]
@@ -149,7 +149,7 @@ def fit_probit(
         tests[name] = (statistic, len(at), p_value, note)
         for term in at:
             _, label, unit = fitted[term]
-            if label == str(name):
+            if label == str(name):  # a number, not an indicator
                 effect, gradient = _number_effect(matrix, beta, term)
             else:
                 changes, gradient = level_effect(matrix, beta, term, at)

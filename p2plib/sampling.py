@@ -67,8 +67,8 @@ def undersample(
     if strata is not None:
         if np.shape(strata) != classes.shape:
             raise InputError("strata and y differ in length. Give one stratum a row.")
-        codes = pd.factorize(pd.Series(strata))[0]
-        order = order[np.argsort(codes[order], kind="stable")]
+        places = pd.factorize(pd.Series(strata))[0]
+        order = order[np.argsort(places[order], kind="stable")]
     sizes = np.bincount(classes)
     drawn = []
     for label, size in enumerate(sizes):
@@ -79,7 +79,7 @@ def undersample(
 
 
 def balanced_split(
-    y: np.ndarray,
+    y: ArrayLike,
     test_share: float,
     strata: ArrayLike | None = None,
     random_state: int = 0,
@@ -92,7 +92,12 @@ def balanced_split(
     >>> len(training), len(test)
     (140, 60)
     """
-    rarest = np.bincount(y).min()
+    y = np.asarray(y)
+    if set(np.unique(y)) != {0, 1} or not 0 < test_share < 1:
+        raise InputError(
+            "Give a target of zeros and ones, and a test_share such as 0.3."
+        )
+    rarest = min(np.sum(y == 0), np.sum(y == 1))
     if rarest < MIN_CLASS_ROWS:
         raise InputError(
             f"Too few rows: the rarer class has {rarest}. Xia's method needs at least "

@@ -1,6 +1,9 @@
-"""Xia's four stages: search, screen, add the expert's priors, judge."""
+"""What a method of selection returns, and the record of Xia's four stages.
 
-from collections.abc import Callable, Sequence
+They are to search, to screen, to add the expert's priors and to judge.
+"""
+
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
 
@@ -32,7 +35,11 @@ class Stages:
 
 @dataclass(frozen=True)
 class Choice:
-    """The factors that a method chose, and what else it can tell of them."""
+    """The factors that a method chose, and what else it can tell of them.
+
+    `stand_ins`, `interactions` and `capped` come from chapter 12's selector, `scores`
+    from the graphs, and `tables` from Xia's pipeline.
+    """
 
     factors: list[str]
     stages: Stages | None = None
@@ -45,30 +52,11 @@ class Choice:
 
 def with_priors(base: Names, priors: Sequence[str]) -> list[Names]:
     """`base` alone, then with every non-empty combination of the other priors."""
-    others = [prior for prior in dict.fromkeys(priors) if prior not in base]
-    sizes = range(len(others) + 1)
-    return [base + added for size in sizes for added in combinations(others, size)]
-
-
-def run_stages(
-    found: Names,
-    screen: Callable[[Names], Names],
-    judge: Callable[[list[Names]], np.ndarray],
-    *,
-    keep: Sequence[str] = (),
-    priors: Sequence[str] = (),
-) -> Stages:
-    """Screen what a search has `found`, and judge it. A higher score is better.
-
-    Columns in `keep` are in every candidate, whatever the screen finds.
-    """
     if len(set(priors)) > MAX_PRIORS:
         raise InputError(
             f"{len(set(priors))} priors make too many combinations to judge. "
             f"Offer at most {MAX_PRIORS}."
         )
-    preliminary = tuple(dict.fromkeys([*found, *keep]))
-    passed = {*screen(preliminary), *keep}
-    screened = tuple(name for name in preliminary if name in passed)  # (19.1)
-    candidates = with_priors(screened, priors)
-    return Stages(preliminary, screened, candidates, np.asarray(judge(candidates)))
+    others = [prior for prior in dict.fromkeys(priors) if prior not in base]
+    sizes = range(len(others) + 1)
+    return [base + added for size in sizes for added in combinations(others, size)]

@@ -13,10 +13,11 @@ from p2plib.elm.judge import N_HIDDEN, REPEATS, elm_accuracies
 from p2plib.encode import encode_binary
 from p2plib.errors import InputError, require_columns, require_count
 from p2plib.fractal.selector import FractalSelector
+from p2plib.names import listed
 from p2plib.probit import SIGNIFICANCE, Probit, fit_probit
 from p2plib.reading import typed_table
 from p2plib.sampling import balanced_split
-from p2plib.stages import Names, Stages, run_stages
+from p2plib.stages import Names, Stages, with_priors
 
 JUDGED_SHARE = 0.3
 
@@ -119,7 +120,8 @@ def xia2019(
     significance : float
         The level of the probit screen.
     selector : FractalSelector, optional
-        Another reading of the first stage. Ours scales columns by their range.
+        Another reading of the first stage, which is given `random_state`. The default
+        scales columns by their range.
     n_hidden, alpha, repeats
         The nodes and ridge penalty of each ELM, and the ELMs for each combination.
         None chooses the penalty, and 0 is the paper's pseudo-inverse.
@@ -137,6 +139,7 @@ def xia2019(
     X = typed_table(as_frame(X))
     if not all(isinstance(name, str) for name in X):
         raise InputError("X must be a DataFrame whose column names are strings.")
+    keep, priors, controls = map(listed, (keep, priors, controls))
     require_columns([*keep, *priors, *controls, *filter(None, [strata])], X.columns)
     require_count("random_state", random_state, least=0)
     outcome = encode_binary(y, X)
@@ -148,42 +151,38 @@ def xia2019(
     first_stage.set_params(random_state=random_state)
     if size is not None:
         first_stage.set_params(n_features_to_select=size)
-    found = tuple(first_stage.fit(training).factors_)
+    preliminary = tuple(dict.fromkeys([*first_stage.fit(training).factors_, *keep]))
 
-    preliminary = tuple(dict.fromkeys([*found, *keep]))
-    held = training[[name for name in controls if name not in preliminary]]
-    probit = fit_probit(training[list(preliminary)], y_training, held)
-    tables = []
+    def fit(names: Names) -> Probit:
+        held = training[[name for name in controls if name not in names]]
+        return fit_probit(training[list(names)], y_training, held)
 
-    def judge(candidates: list[Names]) -> np.ndarray:
-        subsets = [tuple(X.columns), preliminary, *candidates]
-        scores = elm_accuracies(
-            (training, y_training),
-            (X.iloc[judged_rows], outcome[judged_rows]),
-            subsets,
-            n_hidden=n_hidden,
-            alpha=alpha,
-            repeats=repeats,
-            random_state=random_state,
-            n_jobs=n_jobs,
-        )
-        tables.append(_accuracy_table(subsets, scores))
-        return scores[-len(candidates) :].mean(axis=1)
+    probit = fit(preliminary)
+    passed = {*probit.significant(significance), *keep}
+    screened = tuple(name for name in preliminary if name in passed)  # (19.1)
 
-    stages = run_stages(
-        found,
-        lambda _: probit.significant(significance),
-        judge,
-        keep=keep,
-        priors=priors,
+    candidates = with_priors(screened, priors)
+    subsets = [tuple(X.columns), preliminary, *candidates]
+    scores = elm_accuracies(
+        (training, y_training),
+        (X.iloc[judged_rows], outcome[judged_rows]),
+        subsets,
+        n_hidden=n_hidden,
+        alpha=alpha,
+        repeats=repeats,
+        random_state=random_state,
+        n_jobs=n_jobs,
     )
-    tests = probit.tests
-    if not set(stages.winner) <= set(preliminary):
-        tests = fit_probit(training[list(stages.winner)], y_training).tests
+    stages = Stages(preliminary, screened, candidates, scores[2:].mean(axis=1))
+
+    is_tested = set(stages.winner) <= set(preliminary)
+    tests = (probit if is_tested else fit(stages.winner)).tests
+    # A useless column's statistic averages its df, so many levels earn nothing.
     strength = (tests["statistic"] - tests["df"]).round(6)
     factors = sorted(stages.winner, key=lambda name: -strength[name])
+    accuracy = _accuracy_table(subsets, scores)
     return XiaResult(
-        factors, stages, first_stage, probit, tables[0], training_rows, judged_rows
+        factors, stages, first_stage, probit, accuracy, training_rows, judged_rows
     )
 
 

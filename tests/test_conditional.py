@@ -15,7 +15,7 @@ from p2plib.conditional.response import Response
 from p2plib.conditional.search import forward, search
 from p2plib.conditional.significance import robust_tail, tail_probability
 from p2plib.errors import InputError
-from p2plib.stages import run_stages
+from p2plib.stages import Stages, with_priors
 
 
 def problem(n_rows, weights=None, groups=None, controls=None):
@@ -46,7 +46,7 @@ def test_moments_give_the_coefficients_of_a_weighted_fit_with_controls():
 def test_the_size_of_a_weighted_sample_is_about_kishs():
     weights = np.random.default_rng(1).lognormal(0, 0.7, 20_000)
     kish = weights.sum() ** 2 / (weights**2).sum()
-    assert problem(20_000, weights)[1].size == pytest.approx(kish, rel=0.05)
+    assert problem(20_000, weights)[1].n_effective == pytest.approx(kish, rel=0.05)
 
 
 def test_evidence_and_gain_match_their_definitions_on_the_rows():
@@ -126,14 +126,11 @@ def test_bins_place_rare_values_new_levels_and_missing_values():
     assert [bins.labels[p] for p in places] == ["b", "(other)", "(other)", "(missing)"]
 
 
-def test_stages_keep_what_they_must_and_judge_every_combination():
-    def judge(candidates):
-        return np.array([1.0 * ("p" in candidate) for candidate in candidates])
-
-    parts = (("a", "b"), lambda subset: subset[:1], judge)
-    stages = run_stages(*parts, keep=["k"], priors=["p", "q", "a"])
-    assert (stages.preliminary, stages.screened) == (("a", "b", "k"), ("a", "k"))
-    assert len(stages.candidates) == 4
-    assert stages.winner == ("a", "k", "p")
+def test_every_combination_of_new_priors_is_judged_and_the_fewest_win_a_tie():
+    base = ("a", "k")
+    candidates = with_priors(base, ["p", "q", "a"])
+    assert [each[2:] for each in candidates] == [(), ("p",), ("q",), ("p", "q")]
+    scores = np.array([1.0 * ("p" in each) for each in candidates])
+    assert Stages(base, base, candidates, scores).winner == ("a", "k", "p")
     with pytest.raises(InputError, match="at most 8"):
-        run_stages(*parts, priors=list("123456789"))
+        with_priors(base, list("123456789"))

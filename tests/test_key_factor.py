@@ -379,3 +379,9 @@ def test_bad_targets_are_named(loans):
         chosen(loans.X, loans.y * 0)
     with pytest.raises(InputError, match="8,000 classes"):
         chosen(loans.X, loans.X.index.astype(str))
+
+
+def test_long_borrower_ids_stay_distinct_beside_a_missing_one(rng):
+    X = normal_table(rng)
+    ids = pd.array([None, *(2**62 + np.arange(1, len(X)) // 2)], dtype="Int64")
+    assert chosen(X, default(X["a"], rng), groups=pd.Series(ids)) == ["a"]

@@ -167,12 +167,20 @@ def test_a_markable_exercise_has_a_check_a_scaffold_and_a_solution(path):
         assert re.search(f"^{re.escape(check)}", tagged["solution"], re.M)
 
 
-@components
-def test_a_component_links_to_its_source(path):
+@pytest.mark.parametrize("path", CHAPTERS[1:], ids=lambda path: path.stem)
+def test_a_chapter_after_the_tour_links_to_its_source(path):
     prose = quoted.landing(path, "").prose
     sources = re.findall(r"\]\((\.\./p2plib/[^)#]*)", prose)
     assert sources
     assert [source for source in sources if not (path.parent / source).exists()] == []
+
+
+def test_each_equation_that_the_source_cites_is_in_the_book():
+    source = "".join(p.read_text("utf-8") for p in (ROOT / "p2plib").rglob("*.py"))
+    book = "".join(path.read_text("utf-8") for path in CHAPTERS)
+    cited = set(re.findall(r" \(([1-9]\d?\.\d\d?)\)", source))
+    assert cited
+    assert cited - set(re.findall(r"tag\{(.+?)\}", book)) == set()
 
 
 def names_from_the_package(path):

@@ -33,3 +33,10 @@ def test_the_signal_is_first_and_the_constant_last(method):
 def test_an_unknown_method_is_refused_with_the_known_ones():
     with pytest.raises(InputError, match=r"'lasso'.*Fisher"):
         top_columns("lasso", X, y, 1)
+
+
+def test_a_ranking_that_would_mean_nothing_is_refused():
+    with pytest.raises(InputError, match="too few for a regression"):
+        top_columns("regression", X[:3], y[:3], 1)
+    with pytest.raises(InputError, match="size is -1"):
+        top_columns("correlation", X, y, -1)

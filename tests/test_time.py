@@ -334,10 +334,33 @@ def test_the_rate_is_named_and_not_rebuilt_from_the_instalment(seed):
     assert "installment" not in findings.factors
 
 
-@pytest.mark.parametrize("saved", ["as exported", "running coded as 0"])
-def test_a_late_export_that_does_not_show_its_day_is_refused(saved):
-    export = load_lending_club_2011("2012-10-01")
-    export = FILES[saved](export[["issue_d", "loan_status", "int_rate"]])
+def test_a_late_export_that_does_not_show_its_day_is_refused():
+    export = load_lending_club_2011("2013-07-01")
+    export = export[["issue_d", "loan_status", "int_rate"]]
     with pytest.raises(InputError, match=r"exported later.*--as-of"):
         find(export, "loan_status")
-    assert find(export, "loan_status", as_of="2012-10-01").factors == ["int_rate"]
+    assert find(export, "loan_status", as_of="2013-07-01").factors == ["int_rate"]
+
+
+def test_vintages_that_improve_are_not_taken_for_running_loans():
+    export, _, _ = book_of_three_terms("2025-01-01")
+    chances = np.interp(export["issue_date"].rank(pct=True), [0, 1], [0.35, 0.1])
+    bad = np.random.default_rng(1).random(len(export)) < chances
+    table = export[["issue_date", "term"]]
+    in_words = table.assign(status=np.where(bad, "Charged Off", "Fully Paid"))
+    flags = table.assign(status=1 * bad)
+    with pytest.raises(InputError, match="--as-of"):
+        find(flags, "status")
+    for findings in (find(in_words, "status"), find(flags, "status", as_of="2025")):
+        assert findings.design["horizon_months"] is None
+        assert findings.design["mean_outcome"] == pytest.approx(bad.mean())
+
+
+@pytest.mark.parametrize("n_old", [2400, 3600])
+def test_unfinished_returns_show_however_the_dates_are_tied(n_old):
+    old = np.arange(6000) < n_old
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"x": rng.normal(size=6000), "term": 24})
+    table["issue_date"] = pd.to_datetime(np.where(old, "2015-01-01", "2018-01-01"))
+    table["roi"] = np.where(old, 0.1, -0.7) + rng.normal(0, 0.05, 6000)
+    assert find(table, "roi").design["mean_outcome"] == pytest.approx(0.1, abs=0.01)

@@ -16,7 +16,7 @@ from p2plib.datasets import simulate_loans
 from p2plib.elm.judge import elm_accuracies
 from p2plib.errors import InputError
 from p2plib.fractal import generalized_dimensions
-from p2plib.sampling import undersample
+from p2plib.sampling import balanced_split, undersample
 from p2plib.swarm import enumerate_subsets
 from p2plib.xia import xia2019
 from tools.chapters import ROOT, read
@@ -198,3 +198,24 @@ def test_chapter_19_repeats_the_readers_functions_word_for_word():
     [parts] = [cell for cell in functions_of("19") if "newton" in cell]
     earlier = ChainMap(*functions_of("05"), *functions_of("09"), *functions_of("10"))
     assert parts == {name: earlier[name] for name in parts}
+
+
+def test_controls_are_held_in_the_ranking_when_a_prior_wins():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.normal(size=(4000, 4)), columns=["a", "b", "prior", "control"])
+    X["a"] = X["control"] + 0.3 * X["a"]
+    y = X["control"] + 0.4 * X["b"] + X["prior"] + rng.normal(size=4000) > 1
+    first_two = FractalSelector(2, search=partial(enumerate_subsets, max_evaluations=1))
+    options = {"keep": ["a", "b"], "priors": "prior", "controls": "control"}
+    found = xia2019(X, y, selector=first_two, repeats=2, **options)
+    assert found.factors == ["prior", "b", "a"]
+
+
+def test_a_balanced_split_goes_by_position_and_needs_two_classes():
+    y = np.repeat([0, 1], [90, 30])
+    relabelled = pd.Series(y, index=np.arange(120)[::-1])
+    for given in (relabelled, y.tolist()):
+        np.testing.assert_equal(balanced_split(given, 0.3), balanced_split(y, 0.3))
+    for target, share in [(np.arange(120) % 3, 0.3), (y, 30)]:
+        with pytest.raises(InputError, match="zeros and ones, and a test_share"):
+            balanced_split(target, share)

@@ -71,14 +71,14 @@ class _Residual:
         # The coefficients of the points on each direction regressed out so far.
         self.removed = np.empty((0, len(self.own)))
         self.diagonal_products = graph.diagonal @ crosstab @ target.diagonal
-        self.first_trace = np.trace(self.own)
+        self.whole_trace = np.trace(self.own)
 
     @property
     def share(self) -> float:
         """The share of the diagonal that is left, tr A_S / tr A."""
         if len(self.graph.counts) == 1:
             return 0.0
-        share = np.trace(self.own) / self.first_trace
+        share = np.trace(self.own) / self.whole_trace
         return share if share > NEGLIGIBLE else 0.0
 
 
@@ -118,7 +118,7 @@ class PartialAlignment:
         """Regress a column's bins out of every graph, the target's included."""
         chosen = self._columns[place]
         spreads, axes = np.linalg.eigh(chosen.own)
-        new = spreads > NEGLIGIBLE * chosen.first_trace
+        new = spreads > NEGLIGIBLE * chosen.whole_trace
         # With more bins than half the rows, the fit would leave nothing to judge.
         if not chosen.share or self._freedom - new.sum() < self._n_rows / 2:
             return
@@ -140,12 +140,12 @@ class PartialAlignment:
         free = list(range(len(self._columns)))
         while free:
             gains = self.gains().round(12)
-            best = max(free, key=lambda place: self._merit(place, gains[place]))
+            best = max(free, key=lambda place: self._priority(place, gains[place]))
             yield Step(best, float(gains[best]), self._p_value(gains[best]))
             free.remove(best)
             self.choose(best)
 
-    def _merit(self, place: int, gain: float) -> tuple[bool, bool, float]:
+    def _priority(self, place: int, gain: float) -> tuple[bool, bool, float]:
         """Constants come last, after the columns that only repeat chosen ones."""
         column = self._columns[place]
         return len(column.graph.counts) > 1, column.share > 0, gain
@@ -159,7 +159,7 @@ class PartialAlignment:
 
 
 def worthwhile(steps: Iterator[Step], max_p: float, min_gain: float) -> list[Step]:
-    """The steps until one could be chance, or adds under `min_gain` of the rest."""
+    """The steps until one could be chance, or adds under `min_gain` of their gain."""
     taken: list[Step] = []
     for step in steps:
         so_far = sum(earlier.gain for earlier in taken)

@@ -29,7 +29,7 @@ class GraphSelector(TableSelector):
     ----------
     n_features_to_select : int or None
         How many columns to keep. With None, "alignment" stops when no column adds
-        enough, which may be at once, and "jsd" keeps at most ten.
+        enough, which may be at once, and "jsd" keeps at most ten. Constants come last.
     kernel : {"alignment", "jsd"}
         "alignment" compares centred edge weights on binned ranks, and takes each
         column for what it adds to those already chosen. "jsd" is Cui's published

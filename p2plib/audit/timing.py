@@ -128,10 +128,10 @@ def judge_by_clock(
     """The columns that know how long a loan lasted, beyond its age and its term."""
     table, issued = table[clock.rows], issued[clock.rows]
     bins = {name: fine_bins(column) for name, column in table.items()}
-    beyond_age = _beyond(clock.lasted, issued, 0)
+    beyond_age = _given_age_and_term(clock.lasted, issued, 0)
     terms = [name for name in terms if name in table]
     term = max(terms, key=lambda name: beyond_age(bins[name]), default=None)
-    share_of = _beyond(clock.lasted, issued, bins.get(term, 0))
+    share_of = _given_age_and_term(clock.lasted, issued, bins.get(term, 0))
     shares = {name: share_of(bins[name]) for name in table if name != term}
     suspects = [name for name in shares if shares[name] >= KNOWS_THE_END / 2]
     sums = evidence.amounts(table if suspects else table[[]])
@@ -154,7 +154,7 @@ def judge_by_clock(
     return verdicts
 
 
-def _beyond(
+def _given_age_and_term(
     lasted: np.ndarray, issued: np.ndarray, term: np.ndarray | int
 ) -> Callable[[np.ndarray], float]:
     """A function for the share of `lasted` that bins explain, beyond age and term."""

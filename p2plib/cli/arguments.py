@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any, NoReturn
 
 from p2plib.errors import InputError
-from p2plib.study.options import METHOD_NAMES, Options
+from p2plib.study.options import METHODS, Options
 
 
 class _Parser(argparse.ArgumentParser):
@@ -94,7 +94,7 @@ def _add_study_options(select: argparse.ArgumentParser) -> None:
     add("--prior", "COL", "+ offer a column to the judge", dest="priors")
     add("--exclude", "COL", "+ leave a column out")
     methods = "default: %(default)s. The last two are as published, with their flaws"
-    add("--method", None, methods, choices=METHOD_NAMES)
+    add("--method", None, methods, choices=METHODS)
 
     add = _add_file_options(select, "the file")
     add("--text", "COL", "+ read a column as text")

@@ -18,7 +18,7 @@ from p2plib.study.wording import within_months
 
 def select(asked: argparse.Namespace) -> str:
     names = ("report.html", "findings.json", "scorecard.json")
-    outputs = [Path(asked.out, name) for name in names]
+    outputs = [Path(asked.out, name).expanduser() for name in names]
     require_writable(outputs)
     lines, path = [], Path(asked.file or bundled_path(COHORT)).expanduser()
     if asked.file is None:
@@ -31,7 +31,7 @@ def select(asked: argparse.Namespace) -> str:
         text = [*asked.text, *asked.exclude]
         table = p2plib.read_loans(path, **_reading(asked), text=text)
         if asked.target is None:
-            asked.target = _status_column(list(table.columns))
+            asked.target = _default_target(list(table.columns))
             lines.append(f"The target is {asked.target!r}. Name another with --target.")
         options = {name: vars(asked)[name] for name in Options.__dataclass_fields__}
         findings = p2plib.find_key_factors(table, **options, n_jobs=asked.jobs)
@@ -82,7 +82,7 @@ def _reading(asked: argparse.Namespace) -> dict:
     return {name: vars(asked)[name] for name in options if vars(asked)[name]}
 
 
-def _status_column(names: list[str]) -> str:
+def _default_target(names: list[str]) -> str:
     """The one column whose name says that it is the outcome."""
     found = named_as("status", names)
     if len(found) == 1:

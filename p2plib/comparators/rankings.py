@@ -9,7 +9,7 @@ from scipy.stats.contingency import crosstab
 
 from p2plib.alignment.selector import GraphSelector
 from p2plib.binning import Bins
-from p2plib.errors import InputError
+from p2plib.errors import InputError, require_count
 from p2plib.graph import fisher_scores
 
 
@@ -28,6 +28,8 @@ def regression_scores(X: pd.DataFrame, y: pd.Series) -> np.ndarray:
     inverse = np.linalg.pinv(Z)
     slopes = inverse @ target
     free_rows = len(y) - np.linalg.matrix_rank(Z) - 1
+    if free_rows < 1:
+        raise InputError(f"{len(y)} rows are too few for a regression. Give more rows.")
     noise = np.linalg.norm(target - Z @ slopes) / np.sqrt(free_rows)
     errors = np.where(Z.any(axis=0), noise * np.linalg.norm(inverse, axis=1), np.inf)
     return np.abs(slopes) / errors
@@ -65,6 +67,7 @@ def top_columns(method: str, X: pd.DataFrame, y: pd.Series, size: int) -> list[s
     >>> top_columns("correlation", X, pd.Series([1.0, 2.0, 3.0, 4.0]), 1)
     ['b']
     """
+    require_count("size", size)
     if method == "alignment":
         return GraphSelector(size).fit(X, y).factors_
     if method not in SCORES:

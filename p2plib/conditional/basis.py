@@ -13,8 +13,8 @@ from p2plib.columns import is_number, is_ordered, to_numbers
 from p2plib.conditional.response import Response
 
 N_BINS = 20
-# The prior spread of the coefficients of Legendre's polynomials of degree 1, 2 and 3.
-CURVE_SPREADS = np.array([1.0, 0.5, 0.3])
+# The prior spread of the coefficients of the line, the parabola and the cubic.
+CURVE_SPREADS = np.array([1.0, 0.75, 0.75])
 FLAG_SPREAD = 0.7
 # The prior spread of a coefficient in a subset's model, in standard deviations of
 # the target. The spreads above multiply it.
@@ -64,6 +64,7 @@ def column_basis(
     if shows_no_order(amounts[unrelated], y[unrelated]):
         return _level_basis(column.astype("category"))
     basis = number_basis(numbers, codes)
+    # Only a number with many values, none negative, can be part of a ratio.
     if basis and basis.table.shape[1] > N_BINS / 2 and np.nanmin(numbers) >= 0:
         return replace(basis, amounts=(numbers / np.nanmax(numbers)).astype(np.float32))
     return basis
@@ -109,8 +110,8 @@ def _curves(counts: np.ndarray) -> np.ndarray:
     shares = counts / counts.sum()
     # Half-way to even steps, since ranks crowd the rare values of a column with ties.
     rank = mid_ranks(counts) + np.linspace(0, 1, len(counts)) - 1
-    legendre = np.array([rank, 1.5 * rank**2, 2.5 * rank**3])[: len(counts) - 1]
-    curves = legendre - (legendre @ shares)[:, None]
+    powers = np.array([rank, rank**2, rank**3])[: len(counts) - 1]
+    curves = powers - (powers @ shares)[:, None]
     for done, curve in enumerate(curves[:-1], 1):
         share = curves[done:] @ (shares * curve) / (shares @ curve**2)
         curves[done:] -= np.outer(share, curve)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import ThreadpoolController
 
-from p2plib.columns import TargetKind, number_groups
+from p2plib.columns import TargetKind
 from p2plib.conditional.basis import Basis, column_basis, control_bins
 from p2plib.conditional.response import Response
 from p2plib.conditional.selection import Selection
@@ -45,7 +45,7 @@ class BinnedTable:
         borrowers: np.ndarray,
         controls: pd.DataFrame,
     ) -> "BinnedTable":
-        groups = number_groups(pd.Series(borrowers))
+        groups = pd.factorize(borrowers)[0]
         _, one_each = np.unique(groups, return_index=True)
         are_related = len(one_each) < len(groups)
         unrelated = one_each if are_related else slice(None)

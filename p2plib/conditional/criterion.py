@@ -22,9 +22,9 @@ def evidence(terms: list[np.ndarray], response: Response) -> float:
     precision = functions @ functions.T + np.eye(len(functions))
     cross = functions @ response.values.T
     explained = (cross * np.linalg.solve(precision, cross)).sum(axis=0)
-    left = np.maximum(1 - explained / response.size, MIN_VARIANCE)
+    left = np.maximum(1 - explained / response.n_effective, MIN_VARIANCE)
     price = np.linalg.slogdet(precision)[1]
-    return float(np.sum(-response.size * np.log(left) - price) / 2)
+    return float(np.sum(-response.n_effective * np.log(left) - price) / 2)
 
 
 def fit_reference(moments: Moments) -> tuple[np.ndarray, float]:
@@ -46,7 +46,7 @@ def fit_reference(moments: Moments) -> tuple[np.ndarray, float]:
         # What we expect counts as two more coefficients of every term.
         variances = (2 * TYPICAL_EFFECT**2 + squares) / (2 + df)  # (12.7)
         left = total - (coefficients * (2 * cross - gram @ coefficients)).sum(axis=0)
-        noise = max(left.max() / max(response.size - df.sum(), 1), MIN_VARIANCE)
+        noise = max(left.max() / max(response.n_effective - df.sum(), 1), MIN_VARIANCE)
     return coefficients, float(noise)
 
 
@@ -59,7 +59,7 @@ class Criterion:
 
     def __init__(self, moments: Moments) -> None:
         reference, self.noise = fit_reference(moments)
-        self.moments, self.size = moments, moments.response.size
+        self.moments, self.n_effective = moments, moments.response.n_effective
         self.columns = np.array(moments.columns)[moments.owners].T.copy()
 
         # In these units the noise and every coefficient's prior have variance 1.
@@ -80,7 +80,7 @@ class Criterion:
         # A column costs its degrees of freedom.
         self._costs = [n_targets * (len(inv) - inv.trace()) for inv in inverses]
         effects = [inv @ self.cross[block] for inv, block in zip(inverses, blocks)]
-        self.overlap = _overlap(gram, blocks, effects, self.size)
+        self.overlap = _overlap(gram, blocks, effects, self.n_effective)
         # One way is enough: with few rows, the effect of many levels is mostly noise.
         alike = np.maximum(self.overlap, self.overlap.T) > COPY_OVERLAP
         self._alike = [{*np.flatnonzero(line).tolist()} for line in np.triu(alike, 1)]
@@ -107,7 +107,7 @@ class Criterion:
     def value(self, subset: Sequence[int]) -> float:
         """The gain, less a cost for each column. Two near-copies are a last resort."""
         cost = sum(self._costs[j] for j in subset)
-        return self.gain(subset) - cost - self.count_copies(subset) * self.size
+        return self.gain(subset) - cost - self.count_copies(subset) * self.n_effective
 
     def count_copies(self, subset: Sequence[int]) -> int:
         """How many pairs of near-copies the subset holds."""

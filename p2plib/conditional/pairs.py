@@ -91,7 +91,7 @@ def _beats_bend(pair: Pair, moments: Moments) -> bool:
     response, parents = moments.response, [moments.functions[j] for j in pair.columns]
     apart = evidence(parents, response)
     added = evidence([*parents, pair.functions], response) - apart
-    return added > NEAR_TIE + (response.skewness * apart) ** 2 / response.size
+    return added > NEAR_TIE + (response.skewness * apart) ** 2 / response.n_effective
 
 
 def _products(
@@ -110,7 +110,9 @@ def _products(
     trends = np.array(lines)
     sums = sum(((trends * line) @ trends.T) ** 2 for line in residuals / response.roots)
     sizes = np.einsum("ij,ij->i", trends, trends) + 1
-    scores = sums / np.outer(sizes, sizes) * response.size / response.noise(residuals)
+    scores = (
+        sums / np.outer(sizes, sizes) * response.n_effective / response.noise(residuals)
+    )
     for i, j in _best_pairs(scores - chdtri(len(residuals), level)):
         product = (trends[i] * trends[j] / response.roots)[None]
         response.adjust(product)
@@ -128,7 +130,7 @@ def _ratios(
     response, starts = moments.response, [block.start for block in moments.blocks]
     is_amount = np.array([basis.amounts is not None for basis in bases])
     slopes = fit[starts, -1] * is_amount
-    opposed = -np.outer(slopes, slopes) * response.size - NEAR_TIE
+    opposed = -np.outer(slopes, slopes) * response.n_effective - NEAR_TIE
     scales = is_amount / np.sqrt(moments.gram.diagonal()[starts] + 1)
     alike = moments.gram[np.ix_(starts, starts)] * np.outer(scales, scales)
     clues = [*_best_pairs(opposed), *_best_pairs(alike - COPY_OVERLAP)]
@@ -160,9 +162,9 @@ def _test(pair: Pair, moments: Moments, residuals: np.ndarray) -> PairTest:
     gram, cross = new @ new.T, new @ residuals.T
     inverse = np.linalg.inv(gram + np.eye(len(gram)) / SUBSET_EFFECT**2)
     saved = float(np.vdot(cross, inverse @ cross))
-    chance = tail_probability(
+    p = tail_probability(
         saved, inverse @ gram * response.noise(residuals), len(residuals)
     )
-    if chance < PAIR_LEVEL:
-        chance = max(chance, robust_tail(saved, new, residuals, inverse, response))
-    return PairTest(pair, chance, saved, (inverse @ cross).T.astype("f") @ new)
+    if p < PAIR_LEVEL:
+        p = max(p, robust_tail(saved, new, residuals, inverse, response))
+    return PairTest(pair, p, saved, (inverse @ cross).T.astype("f") @ new)

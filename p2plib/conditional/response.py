@@ -24,8 +24,8 @@ class Response:
     ----------
     values : ndarray of shape (n_dimensions, n_rows)
         The target, times `roots`. Classes have one dimension fewer than their number.
-    size : float
-        The effective sample size, which is the sum of the weights.
+    n_effective : float
+        The effective sample size n, which is the sum of the weights.
     design_effect : float
         How many times more the rows would be worth if each were its own group.
     skewness : float
@@ -60,16 +60,18 @@ class Response:
             max(float((part**2).sum()) / len(values), 1 / len(target))
             for part in (values * roots, self.by_group(values * roots))
         )
-        self.size = 1 / max(by_row, by_group)
-        self.design_effect = 1 / by_row / self.size
-        self.roots = (roots * self.size**0.5).astype(np.float32)
-        self.values = values * self.size**0.5
+        self.n_effective = 1 / max(by_row, by_group)
+        self.design_effect = 1 / by_row / self.n_effective
+        self.roots = (roots * self.n_effective**0.5).astype(np.float32)
+        self.values = values * self.n_effective**0.5
         self.skewness = abs(float((values[-1] ** 2 * values[-1] / roots).sum()))
 
     def noise(self, residuals: np.ndarray) -> float:
         """The variance of a residual, if all rows were equally noisy and unrelated."""
         spare = max(1 - len(self.controls) / len(self.roots), MIN_VARIANCE)
-        variance = max((residuals**2).sum() / len(residuals) / self.size, MIN_VARIANCE)
+        variance = max(
+            (residuals**2).sum() / len(residuals) / self.n_effective, MIN_VARIANCE
+        )
         return float(variance / spare / self.design_effect)
 
     def adjust(self, functions: np.ndarray) -> np.ndarray:

@@ -11,7 +11,7 @@ from p2plib.conditional.pairs import SHORTLIST, find_pairs, pairs_to_name
 from p2plib.conditional.response import Response
 from p2plib.conditional.search import Subset, forward, search
 from p2plib.conditional.significance import screen
-from p2plib.stages import Choice, Names, Stages, run_stages
+from p2plib.stages import Choice, Names, Stages, with_priors
 
 LONGEST_LIST = 12
 STAND_IN_OVERLAP = 0.65
@@ -46,15 +46,15 @@ class Selection:
         """Run the stages. If the `size` is fixed, the search alone decides."""
         if size is None:
             found = self.search(LONGEST_LIST)
-            stages = run_stages(
-                found, self.screen, self.judge, keep=self.keep, priors=suggested
-            )
+            screened = self.screen(found)
+            candidates = with_priors(screened, suggested)
         else:
-            found = self.search(size - len(self.keep), suggested)
-            stages = Stages(found, found, [found], self.judge([found]))
+            found = screened = self.search(size - len(self.keep), suggested)
+            candidates = [found]
+        stages = Stages(found, screened, candidates, self.judge(candidates))
         factors = self.ranked(stages.winner)
         stand_ins = {name: self.stand_ins(name, factors) for name in factors}
-        n_passed = len(stages.screened) - len(self.keep)
+        n_passed = len(screened) - len(self.keep)
         capped = not size and LONGEST_LIST == n_passed < self.n_tests - len(self.keep)
         return Choice(list(factors), stages, stand_ins, self.pairs_of(factors), capped)
 
@@ -81,20 +81,21 @@ class Selection:
         return self.ranked(self.keep + self._named(search(score, offer, size, hints)))
 
     def screen(self, subset: Names) -> Names:
-        """The columns that are significant, less any second near-copy."""
+        """The kept columns and the significant ones, less any second near-copy."""
         kept, copies = self._places(self.keep), self.criterion.count_copies
         free: Subset = ()
         for j in self._places(subset):
             if j not in kept and copies((*kept, *free, j)) == copies(kept):
                 free = (*free, j)
         encoded = [basis.encoded for basis in self.bases]
-        return self._named(screen(self.criterion, free, kept, encoded, self.n_tests))
+        passed = self._named(screen(self.criterion, free, kept, encoded, self.n_tests))
+        return tuple(name for name in subset if name in (*passed, *self.keep))
 
     def judge(self, candidates: list[Names]) -> np.ndarray:
         """The value of each candidate, per row. The shorter wins a near-tie."""
         value = self.criterion.value
         values = [value(self._places(c)) - NEAR_TIE * len(c) for c in candidates]
-        return np.array(values) / self.criterion.size
+        return np.array(values) / self.criterion.n_effective
 
     def ranked(self, subset: Names) -> Names:
         """The strongest column first, then the one that adds most, and so on."""

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from p2plib.binning import MAX_LEVELS
-from p2plib.columns import as_frame, encode_target, require_same_rows
+from p2plib.columns import as_frame, encode_target, number_groups, require_same_rows
 from p2plib.conditional.binned import BinnedTable, draw_rows
 from p2plib.errors import InputError, require_columns
 from p2plib.estimator import TableSelector
@@ -129,7 +129,8 @@ class KeyFactorSelector(TableSelector):
         binned = BinnedTable.of(
             free, target[drawn], kind, weights[rows], groups[rows], held.iloc[rows]
         )
-        choice = binned.choose(size, [name for name in keep if name in free], suggested)
+        keep, suggested = ([n for n in ns if n in free] for ns in (keep, suggested))
+        choice = binned.choose(size, keep, suggested)
         self._choose(table, choice.factors)
         self.stand_ins_ = {n: choice.stand_ins.get(n, []) for n in choice.factors}
         self.interactions_ = choice.interactions
@@ -160,7 +161,7 @@ def _read_groups(given: Any, X: pd.DataFrame) -> np.ndarray:
     if np.ndim(given) != 1:
         raise InputError("groups is not one column. Give each row's borrower.")
     require_same_rows(X, given, "groups")
-    return np.asarray(pd.Series(given))
+    return number_groups(pd.Series(given))
 
 
 def _read_controls(given: Any, X: pd.DataFrame) -> pd.DataFrame:

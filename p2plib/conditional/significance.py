@@ -16,15 +16,15 @@ LEVEL = 0.045
 MIN_SHARE = 0.01
 
 
-def tail_probability(statistic: float, spread: np.ndarray, copies: int = 1) -> float:
+def tail_probability(statistic: float, spread: np.ndarray, n_targets: int = 1) -> float:
     """The chance that a weighted sum of squared normals exceeds `statistic`.
 
-    The weights are the eigenvalues of `spread`, each `copies` times. This is
+    The weights are the eigenvalues of `spread`, each `n_targets` times. This is
     Pearson's approximation, by the chi-square with the same first three moments.
     """
     square = spread @ spread
-    mean, second = copies * spread.trace(), copies * square.trace()
-    third = copies * np.vdot(square, spread.T)
+    mean, second = n_targets * spread.trace(), n_targets * square.trace()
+    third = n_targets * np.vdot(square, spread.T)
     if third <= 0:
         return 1.0
     scale, df = third / second, second**3 / third**2
@@ -86,11 +86,11 @@ class ScoreTests:
         """The p-value if all rows are equally noisy, then minus the error saved."""
         _, block, saved = self._part(j)
         left = max(self.total - self.explained, MIN_VARIANCE * self.total)
-        # `size` counts borrowers, but this test takes each row for a fresh draw.
+        # Luck saves less than 1 a function here, since n already counts borrowers.
         by_luck = 1 / self.response.design_effect
         if saved < by_luck + MIN_SHARE * self.explained * left / self.total:
             return 1.0, -saved
-        n_targets, size = len(self.response.values), self.response.size
+        n_targets, size = len(self.response.values), self.response.n_effective
         others = len(self.inside) - self.covariance.trace() - len(block) + block.trace()
         others += size * len(self.response.controls) / len(self.response.roots)
         noise = (left + saved) / n_targets / max(size - others, 1)

@@ -57,7 +57,7 @@ class HiddenLayer:
         return cls(weights / scale, rng.normal(size=n_hidden))
 
     def blocks(self, inputs: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
-        """Blocks of rows, each with H - 1/2 transposed, at the precision of `inputs`.
+        """Blocks of H in (10.1), less 1/2 and transposed, as precise as `inputs`.
 
         The intercept makes up the half, and sums about zero lose fewer digits.
         """
@@ -119,24 +119,24 @@ class Network:
         # Centring leaves the intercept free of the penalty.
         n_rows = counts.sum()
         means, shares = cross.sum(axis=1) / n_rows, counts / n_rows
-        values, vectors = np.linalg.eigh(gram - n_rows * np.outer(means, means))
+        d_squared, vectors = np.linalg.eigh(gram - n_rows * np.outer(means, means))
         # The pseudo-inverse ignores directions that hold only rounding noise.
-        real = values > np.finfo(float).eps * n_hidden * gram.diagonal().max()
-        values, vectors = values[real], vectors[:, real]
+        kept = d_squared > np.finfo(float).eps * n_hidden * gram.diagonal().max()
+        d_squared, vectors = d_squared[kept], vectors[:, kept]
         projected = vectors.T @ (cross - np.outer(means, counts))
 
-        # One decomposition scores every penalty by generalised cross-validation.
+        # One decomposition gives generalised cross-validation (10.5) at every penalty.
         alphas = (ALPHAS if alpha is None else np.array([alpha]))[:, None]
-        freedom = 1 + (values / (values + alphas)).sum(axis=1)
-        gains = (values + 2 * alphas) / (values + alphas) ** 2
+        n_weights = 1 + (d_squared / (d_squared + alphas)).sum(axis=1)
+        gains = (d_squared + 2 * alphas) / (d_squared + alphas) ** 2
         explained = gains @ (projected**2).sum(axis=1)
         residual = (counts @ (1 - shares) - explained).clip(0)
-        spare_rows = n_rows - CHARGE * freedom
+        spare_rows = n_rows - CHARGE * n_weights
         scores = np.where(spare_rows > 0, residual / spare_rows.clip(1) ** 2, np.inf)
         best = int(np.argmin(scores))
 
-        beta = vectors @ (projected / (values + alphas[best])[:, None])
-        error = np.sqrt((1 + residual[best]) / n_classes * freedom[best]) / n_rows
+        beta = vectors @ (projected / (d_squared + alphas[best])[:, None])  # (10.4)
+        error = np.sqrt((1 + residual[best]) / n_classes * n_weights[best]) / n_rows
         return cls(layer, beta, shares - means @ beta, float(alphas[best, 0]), error)
 
     def outputs(self, inputs: np.ndarray) -> np.ndarray:

@@ -170,7 +170,7 @@ class FractalObjective:
 
 
 def _choose_levels(boxes: BoxCounter) -> list[int]:
-    """Stop before saturation, drop flat ends, and drop level 0 if three remain."""
+    """Chapter 5's rule: stop before saturation, then drop flat ends and level 0."""
     entropies = [0.0]
     for level in range(1, int(FINEST_LEVEL / np.log2(boxes.base)) + 1):
         counts = boxes.counts(level)
@@ -202,6 +202,7 @@ def _fit(boxes: BoxCounter, q: ArrayLike, levels: Sequence[int] | None) -> Scali
     counts = [boxes.counts(level) for level in levels]
     entropies = np.array([_entropies(each, orders) for each in counts])
     dimensions = _slope_weights(np.array(levels), base) @ entropies  # (5.4)
+    # A line's variance is its slope squared times that of ln(1 / r).
     explained = dimensions**2 * np.var(levels) * np.log(base) ** 2
     total = entropies.var(axis=0)
     r_squared = np.divide(

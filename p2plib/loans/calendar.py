@@ -102,8 +102,8 @@ def read_calendar(
     notes = [f"Loans are dated by {roles.date!r} and aged to {day.date()}, {source}."]
     age = (to_months(pd.Series([day])) - start).round(6)
     if as_of is None and (recorded := months_to(roles.record_date)) is not None:
-        # If loans leave the snapshots when they end, all were watched to the last.
-        # If ended loans are no likelier to have left, each ends at its own record.
+        # A loan is watched only to its own record, unless it is the ended loans whose
+        # records stop early: those left the snapshots by ending, and keep their age.
         left, ended = recorded < age - 1, ~running if running.any() else bad
         if left[ended].sum() <= (left.mean() + 0.05) * ended.sum():
             age = np.fmin(age, recorded)

@@ -27,11 +27,8 @@ class Export:
     @property
     def matured(self) -> np.ndarray:
         """The loans that are old enough to have run their whole term."""
-        age, term, end_age = (
-            self.calendar.age,
-            self.calendar.term,
-            self.calendar.end_age,
-        )
+        age, term = self.calendar.age, self.calendar.term
+        end_age = self.calendar.end_age
         if term is not None:
             return age >= term
         if self.running.any():
@@ -52,8 +49,8 @@ class Export:
         age, end_age = calendar.age, calendar.end_age
         old, young = self.ended & self.matured, self.ended & ~self.matured
         # Those who drop the current loans often leave in the few that are late.
-        many_run = self.running.sum() > young.sum() / 5
-        if many_run or not are_many(young, self.ended):
+        were_kept = self.running.sum() > young.sum() / 5
+        if were_kept or not are_many(young, self.ended):
             return False
         if calendar.as_of_is_known:
             if says_ended and (calendar.term is not None or end_age is not None):
@@ -85,7 +82,8 @@ class Export:
     def _youngest_and_older(self) -> tuple[np.ndarray, np.ndarray]:
         """The outcomes of the youngest tenth of the loans, and of the older half."""
         age, y = self.calendar.age[self.ended], self.y[self.ended]
-        return y[age <= np.quantile(age, 0.1)], y[age > np.median(age)]
+        youngest = age <= np.quantile(age, 0.1)
+        return y[youngest], y[~youngest & (age >= np.median(age))]
 
 
 def are_many(rows: np.ndarray, others: np.ndarray) -> bool:

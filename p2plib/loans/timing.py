@@ -88,7 +88,8 @@ def time_outcomes(
         return as_is
     if export.running_were_removed(outcome.says_ended):
         return _of_ended_loans(export, horizon, _matured_only)
-    if many_run or export.running_are_coded_good():
+    may_run = outcome.is_in("good").any()  # unlike a loan that is said to be repaid
+    if many_run or (may_run and export.running_are_coded_good()):
         return _within_horizon(export, horizon)
     return _of_ended_loans(export, horizon, _all_ended)
 
@@ -204,10 +205,9 @@ def _within_horizon(export: Export, asked: int | None) -> Timing:
 
 def _doubt_the_day(export: Export, rows: np.ndarray) -> str:
     """The caution for an inferred day of export. Refuse one that is plainly early."""
-    day, age = export.calendar.as_of.date(), export.calendar.age
-    # Default starts from nothing, so the last month has far less than the last six.
-    newest, recent = (export.y[rows & (age < months)] for months in (1, 6))
-    if newest.sum() >= MIN_LEVEL_ROWS and newest.mean() > recent.mean() / 3:
+    day, y = export.calendar.as_of.date(), export.y
+    newest = y[rows & (export.calendar.age < 1)]
+    if newest.sum() >= MIN_LEVEL_ROWS and newest.mean() >= y[rows].mean() / 3:
         raise InputError(
             f"The file's dates end on {day}, but {newest.mean():.0%} of that month's "
             "loans have already defaulted, so it was exported later. Give the day of "

@@ -11,7 +11,6 @@ from joblib import Parallel, delayed, effective_n_jobs
 
 from p2plib.alignment.selector import GraphSelector
 from p2plib.conditional.binned import MAX_ROWS, BinnedTable, draw_rows
-from p2plib.elm.judge import REPEATS
 from p2plib.errors import InputError
 from p2plib.stages import Choice
 from p2plib.study.options import Options
@@ -19,12 +18,6 @@ from p2plib.validation.sample import Sample
 from p2plib.validation.split import random_groups
 from p2plib.xia import xia2019
 
-DESCRIPTIONS = {
-    "conditional": "conditional selection, which asks what each column adds",
-    "graph": "graph alignment, the repaired form of Cui et al. (2016)",
-    "cui2016": "the graph score of Cui et al. (2016), as published",
-    "xia2019": "the four stages of Xia et al. (2019), in our reading",
-}
 FLAWS = {
     "cui2016": "Cui's published score mostly measures a column's shape, not its tie "
     "to the outcome, and can put noise first. Use --method conditional for decisions.",
@@ -74,7 +67,6 @@ def _by_xia(options: Options, sample: Sample, n_jobs: int | None) -> Choice:
         sample.X,
         sample.y,
         size=None if options.k is None else options.k - len(options.keep),
-        repeats=REPEATS,
         keep=options.keep,
         priors=options.priors,
         random_state=options.random_state,

@@ -6,7 +6,12 @@ from itertools import combinations
 
 from p2plib.errors import InputError, require_columns, require_count
 
-METHOD_NAMES = ("conditional", "graph", "cui2016", "xia2019")
+METHODS = {
+    "conditional": "conditional selection, which asks what each column adds",
+    "graph": "graph alignment, the repaired form of Cui et al. (2016)",
+    "cui2016": "the graph score of Cui et al. (2016), as published",
+    "xia2019": "the four stages of Xia et al. (2019), in our reading",
+}
 
 
 @dataclass(frozen=True)
@@ -35,10 +40,9 @@ class Options:
 
     def check(self, columns: list[str]) -> None:
         """Refuse unknown columns, impossible numbers and options that disagree."""
-        if self.method not in METHOD_NAMES:
+        if self.method not in METHODS:
             raise InputError(
-                f"There is no method {self.method!r}. "
-                f"Choose from {', '.join(METHOD_NAMES)}."
+                f"There is no method {self.method!r}. Choose from {', '.join(METHODS)}."
             )
         for option, value in {"-k": self.k, "--horizon": self.horizon}.items():
             if value is not None:

@@ -10,8 +10,13 @@ from p2plib.columns import TargetKind
 from p2plib.errors import InputError
 from p2plib.study.book import LoanBook
 from p2plib.study.options import Options
-from p2plib.validation import split
 from p2plib.validation.sample import Sample
+from p2plib.validation.split import (
+    TEST_SHARE,
+    first_test_date,
+    random_groups,
+    separate_groups,
+)
 
 MIN_ROWS, MIN_OF_EACH_OUTCOME = 40, 5
 
@@ -35,7 +40,7 @@ class Rows:
         return pd.DataFrame({"rows": counts | used})
 
     @property
-    def roles(self) -> pd.Categorical:
+    def split(self) -> pd.Categorical:
         codes = self.selection + 2 * self.test
         return pd.Categorical.from_codes(codes, ["left out", "selection", "test"])
 
@@ -73,18 +78,16 @@ def divide_rows(book: LoanBook, options: Options) -> Rows:
     left_out, first, seed = dict(book.left_out), None, options.random_state
     if options.date is None:
         test = judged.copy()
-        test[judged] = split.random_groups(
-            y[judged], groups[judged], split.TEST_SHARE, seed
-        )
+        test[judged] = random_groups(y[judged], groups[judged], TEST_SHARE, seed)
         selection = used & ~np.isin(groups, groups[test])
         left_out["a young loan of a test borrower"] = np.sum(used & ~selection & ~test)
     else:
         dates = book.table[options.date]
-        first = split.first_test_date(dates[judged])
+        first = first_test_date(dates[judged])
         later = (dates >= first).to_numpy(dtype=bool, na_value=False)
         left_out["too young to test on"] = np.sum(used & later & ~judged)
         before, after = used & ~later, judged & later
-        selection, test = split.separate_groups(before, after, groups, seed)
+        selection, test = separate_groups(before, after, groups, seed)
         torn = (before | after) & ~selection & ~test
         left_out["its borrower is on the other side of the split"] = torn.sum()
 

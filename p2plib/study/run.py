@@ -16,7 +16,7 @@ from p2plib.study.cautions import gather_cautions
 from p2plib.study.decisions import decide_columns, judged_candidates
 from p2plib.study.evidence import Evidence, gather_evidence
 from p2plib.study.findings import Findings
-from p2plib.study.options import Options
+from p2plib.study.options import METHODS, Options
 from p2plib.study.provenance import provenance
 from p2plib.study.rows import Rows, divide_rows
 from p2plib.study.wording import Wording
@@ -85,7 +85,7 @@ def run_study(
         method_tables=choice.tables,
         decisions=decide_columns(book, options, choice, candidates),
         rows=rows.counts,
-        split=pd.Series(rows.roles, table.index, name="split"),
+        split=pd.Series(rows.split, table.index, name="split"),
         set_aside={str(n): why for n, why in candidates.audit.set_aside.items()},
         cautions=gather_cautions(rows, options, choice, evidence, effects),
         notes=[*book.notes, *candidates.notes, *_code_notes(evidence)],
@@ -154,7 +154,7 @@ def _design(rows: Rows, options: Options, evidence: Evidence) -> dict[str, objec
     book, timing = rows.book, rows.book.timing
     return {
         "simulated": bool(book.attrs.get("simulated")),
-        "method": methods.DESCRIPTIONS[options.method],
+        "method": METHODS[options.method],
         "grade": evidence.grade,
         "date": book.roles.date,
         "as_of": book.calendar and str(book.calendar.as_of.date()),

@@ -1,4 +1,4 @@
-"""The move, with its inertia weight and sigmoid: our reading of equations 6 to 9."""
+"""The move (chapter 7): our reading of Xia's equations 6 to 9."""
 
 import numpy as np
 
@@ -9,11 +9,11 @@ from p2plib.swarm.settings import Settings
 def inertia_weights(
     count: int, settings: Settings, rng: np.random.Generator
 ) -> np.ndarray:
-    """Equation 6: a column with a fresh random weight for each glowworm."""
+    """A fresh random weight (7.1) for each glowworm, one to a row."""
     if not settings.inertia:
         return np.ones((count, 1))
-    centres = rng.uniform(*settings.inertia_range, (count, 1))
-    return centres + settings.inertia_noise * rng.standard_normal((count, 1))
+    uniform = rng.uniform(*settings.inertia_range, (count, 1))
+    return uniform + settings.inertia_noise * rng.standard_normal((count, 1))
 
 
 def move_keys(
@@ -22,7 +22,7 @@ def move_keys(
     settings: Settings,
     rng: np.random.Generator,
 ) -> np.ndarray:
-    """Equations 7 to 9, as a key for each bit: the bit is on if its key is positive.
+    """A key (7.5) for each bit: the bit is on if its key is positive.
 
     Logistic noise exceeds -t with probability sigmoid(t), so this is the usual
     coin for each bit. The keys also say which bits to keep at a fixed size.
@@ -32,7 +32,7 @@ def move_keys(
     array([1])
     """
     weights = inertia_weights(len(positions), settings, rng)
-    z = weights * positions + settings.step * headings(positions, leaders)
+    z = weights * positions + settings.step * headings(positions, leaders)  # (7.2)
     if not settings.binarisation:
         return z
     return settings.steepness * (z - settings.centre) + rng.logistic(size=z.shape)

@@ -1,4 +1,4 @@
-"""Crossover between the thirds of the swarm: our reading of equation 10."""
+"""Crossover between the thirds of the swarm: our reading of Xia's equation 10."""
 
 import numpy as np
 
@@ -15,7 +15,7 @@ def cross(
     """
     parents = bits([elite, *mates], n_items)
     shift = rng.random((len(mates), n_items)) * (parents[1:] - parents[0])
-    blends = np.concatenate([parents[0] + shift, parents[1:] - shift])
+    blends = np.concatenate([parents[0] + shift, parents[1:] - shift])  # (8.1)
     return largest(blends, len(elite))
 
 

@@ -1,4 +1,4 @@
-"""Explosions of one-swap sparks: equation 11, and our reading of equation 12."""
+"""Explosions of one-swap sparks: Xia's equation 11, and our reading of 12."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -13,7 +13,7 @@ from p2plib.swarm.settings import Settings
 
 
 def spark_counts(values: np.ndarray, settings: Settings) -> np.ndarray:
-    """Equation 11: the better a glowworm, the more sparks, and at least one."""
+    """The better a glowworm, the more sparks (8.2), and at least one."""
     values = finite(values)
     margins = values.max() - values
     # The paper adds a tiny epsilon to both sides of this ratio, to make 0 / 0 one.

@@ -2,21 +2,22 @@
 
 import numpy as np
 
+from p2plib.binning import mid_ranks
 from p2plib.swarm.population import Swarm, bits
 
 # Refitting only when the ledger has grown by a tenth keeps the cost an evaluation low.
 REFIT_GROWTH = 1.1
 
 
-def rank_scores(values: np.ndarray) -> np.ndarray:
+def rank_marks(values: np.ndarray) -> np.ndarray:
     """The log-odds of beating another value, at mean 0 and unit variance.
 
     Ranks make the guide blind to the objective's scale, outliers and infinities.
     """
     _, place, ties = np.unique(values, return_inverse=True, return_counts=True)
-    beaten_by = (ties.cumsum() - ties / 2) / len(values)
-    scores = np.log(1 / beaten_by - 1)[place]
-    return (scores - scores.mean()) / (scores.std() or 1)
+    beaten_by = mid_ranks(ties)
+    marks = np.log(1 / beaten_by - 1)[place]
+    return (marks - marks.mean()) / (marks.std() or 1)
 
 
 class Guide:
@@ -35,10 +36,10 @@ class Guide:
         self.n_fitted, n_items = len(self.ledger), self.ledger.n_items
         rows = bits(list(self.ledger.values), n_items)
         rows -= rows.mean(axis=0)
-        scores = rank_scores(np.fromiter(self.ledger.values.values(), float))
+        marks = rank_marks(np.fromiter(self.ledger.values.values(), float))
         gram = rows.T @ rows + self.settings.shrinkage * np.eye(n_items)
-        merit = np.linalg.solve(gram, scores @ rows)
-        variance = np.mean((scores - rows @ merit) ** 2)
+        merit = np.linalg.solve(gram, marks @ rows)  # (8.4)
+        variance = np.mean((marks - rows @ merit) ** 2)
         spread = merit.std() or 1
         self.merit = merit / spread
         self.standard_error = np.sqrt(variance / gram.diagonal()) / spread

@@ -58,7 +58,7 @@ class Swarm:
         return (keys > 0).astype(float)
 
     def choose_leaders(self) -> np.ndarray:
-        """Equations 1, 2, 3 and 5. A glowworm that stays is its own leader."""
+        """By the rules of chapter 6. A glowworm that stays is its own leader."""
         # Between rows of bits, the squared distance is the Hamming distance.
         distances = cdist(self.positions, self.positions, "sqeuclidean")
         if self.settings.coevolution and self.settings.independent_thirds:

@@ -1,4 +1,4 @@
-"""Plain glowworm swarm optimisation: the textbook forms of Xia's equations 1 to 5."""
+"""Plain glowworm swarm optimisation (chapter 6), for Xia's equations 1 to 5."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -22,7 +22,7 @@ def finite(values: np.ndarray) -> np.ndarray:
 
 
 def headings(positions: np.ndarray, leaders: np.ndarray) -> np.ndarray:
-    """The unit vector from each glowworm to its leader (equation 4), or zero."""
+    """The unit vector from each glowworm to its leader, as in (6.4), or zero."""
     arrows = positions[leaders] - positions
     lengths = np.sqrt((arrows * arrows).sum(axis=1, keepdims=True))
     return arrows / np.where(lengths > 0, lengths, 1)
@@ -43,19 +43,19 @@ class Lights:
     ) -> np.ndarray:
         """The neighbour that each glowworm follows: itself, if it sees none."""
         settings = self.settings
-        light = -finite(values)
+        light = -finite(values)  # J in (6.1)
         self.luciferin = (1 - settings.decay) * self.luciferin + settings.gain * light
 
-        excess = self.luciferin - self.luciferin[:, None]
-        neighbours = (distances < self.radii[:, None]) & (excess > 0)
+        margins = self.luciferin - self.luciferin[:, None]
+        neighbours = (distances < self.radii[:, None]) & (margins > 0)  # (6.2)
         counts = neighbours.sum(axis=1)
 
-        # Roulette wheel selection: each neighbour's slice is its excess of light.
-        wheel = (excess * neighbours).cumsum(axis=1)
+        # (6.3), by roulette wheel: each neighbour's slice is its margin of light.
+        wheel = (margins * neighbours).cumsum(axis=1)
         spins = rng.random((len(values), 1)) * wheel[:, -1:]
         leaders = (wheel > spins).argmax(axis=1)
 
-        change = settings.radius_rate * (settings.wanted_neighbours - counts)
+        change = settings.radius_rate * (settings.wanted_neighbours - counts)  # (6.5)
         self.radii = np.minimum(self.max_radius, np.maximum(0, self.radii + change))
         return np.where(counts > 0, leaders, np.arange(len(values)))
 

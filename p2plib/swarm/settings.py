@@ -13,8 +13,8 @@ class Settings:
     """The constants and switches of a glowworm swarm.
 
     The defaults are ours, chosen to spend few evaluations. `PAPER` holds the
-    settings of Xia et al. (2019). Our copy of the paper has lost its equations:
-    1 to 6 and 11 take their textbook forms, and 7 to 10 and 12 are our reading.
+    settings of Xia et al. (2019). Equations here have the paper's numbers. Our copy
+    has lost them: 1 to 6 and 11 take their textbook forms, and the rest are ours.
 
     Parameters
     ----------
@@ -120,7 +120,10 @@ class Settings:
         sizes = "gain", "radius_rate", "step", "inertia_noise", "steepness"
         ours = "guidance", "spark_guidance", "curiosity"
         self._require("0 or more", lambda x: 0 <= x < math.inf, *sizes, *ours)
-        self._require("a number above 0", lambda x: x > 0, "shrinkage", "patience")
+        self._require("a number above 0", lambda x: x > 0, "patience")
+        self._require(
+            "a finite number above 0", lambda x: 0 < x < math.inf, "shrinkage"
+        )
         for name in ("initial_radius", "max_radius"):
             if getattr(self, name) is not None:
                 self._require("None or a number above 0", lambda x: x > 0, name)

@@ -39,9 +39,8 @@ def describe_terms(
         # The parts of a pair move together, so none is held equal to another.
         trios = [{pair.name, pair.first, pair.second} for pair in pairs]
         related = sorted({name}.union(*(trio for trio in trios if name in trio)))
-        own_points = np.sum([scorecard.points(n, selection.X) for n in related], 0)[
-            :, 0
-        ]
+        parts = [scorecard.points(part, selection.X)[:, 0] for part in related]
+        own_points = np.sum(parts, axis=0)
         if len(term.labels) > MAX_LEVELS:
             before, after = _in_bands(before, after, own_points)
         # Tenths of a number, or fifths in a small study.
@@ -168,7 +167,7 @@ def _contrast(
 
 
 def _variance_inflation(table: pd.DataFrame, points: dict[str, np.ndarray]) -> dict:
-    """1 / (1 - R²) of each column on the others: of its rank or, for text, points."""
+    """The VIF (15.3) of each column: of its rank or, for text, of its points."""
     from statsmodels.stats.outliers_influence import variance_inflation_factor
 
     coded = {

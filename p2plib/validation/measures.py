@@ -61,10 +61,10 @@ def _class_shares(
 
 
 def auc(y: np.ndarray, score: np.ndarray, weights: Weights = None) -> Estimate:
-    """The chance that a row with y = 1 outscores a row with y = 0. Ties count half.
+    """The chance (1.2) that a row with y = 1 outscores one with 0. Ties count half.
 
     With a column of scores for each class, the mean AUC of a class against the rest.
-    This is (1.2). The result has a `value` and a 95% `interval`.
+    The result has a `value` and a 95% `interval`.
 
     Examples
     --------
@@ -91,7 +91,7 @@ def gini(y: np.ndarray, score: np.ndarray, weights: Weights = None) -> Estimate:
 
 
 def ks(y: np.ndarray, score: np.ndarray, weights: Weights = None) -> Estimate:
-    """The most by which good loans outnumber bad, as shares, below any cut-off.
+    """The most by which good loans outnumber bad, as shares, below any cut-off (15.1).
 
     It has no interval: as the best of many cut-offs it runs high, and a normal
     interval would miss too often.

@@ -71,8 +71,8 @@ def _shares(counts: Any) -> Any:
 def divergence_parts(first: Any, second: Any) -> Any:
     """Each bin's part of the symmetric Kullback-Leibler divergence of two counts.
 
-    Between good and bad loans it is the information value, and between two samples
-    it is the population stability index.
+    Between good and bad loans it is the information value (15.2), and between two
+    samples it is the population stability index (15.4).
     """
     return (_shares(first) - _shares(second)) * np.log(_shares(first) / _shares(second))
 

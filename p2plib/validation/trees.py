@@ -26,9 +26,9 @@ def boosted_predictions(fitting: Sample, judged: Sample, test: Sample) -> np.nda
         early_stopping=False,
         random_state=0,
     )
-    inputs, (of_judged, of_test) = _inputs(
-        fitting, [judged, test], judged.time.median()
-    )
+    is_shifted = fitting.kind == "binary" and not fitting.time.empty
+    others = [test, judged] if is_shifted else [test]
+    inputs, (of_test, *of_judged) = _inputs(fitting, others, judged.time.median())
     weights = fitting.relative_weights if np.ptp(fitting.weights) else None
     # Threads only wait for each other on trees this small.
     with threadpool_limits(1, "openmp"):
@@ -38,8 +38,8 @@ def boosted_predictions(fitting: Sample, judged: Sample, test: Sample) -> np.nda
         if fitting.kind == "multiclass":
             return trees.predict_proba(of_test)
         shift = 0.0
-        if not fitting.time.empty:
-            shift = shift_to_mean(trees.decision_function(of_judged), judged)
+        if is_shifted:
+            shift = shift_to_mean(trees.decision_function(of_judged[0]), judged)
         return expit(trees.decision_function(of_test) + shift)
 
 

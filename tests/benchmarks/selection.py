@@ -58,7 +58,7 @@ def regrets(aucs, rng):
 
 def with_interval(replicates):
     low, high = np.quantile(replicates[1:], [0.025, 0.975])
-    return f"{replicates[0]:.1f} ({low:.1f} to {high:.1f})"
+    return f"{replicates[0]:z.1f} ({low:z.1f} to {high:z.1f})"
 
 
 def summarise(trial, results):
