@@ -167,7 +167,7 @@ def test_a_markable_exercise_has_a_check_a_scaffold_and_a_solution(path):
         assert re.search(f"^{re.escape(check)}", tagged["solution"], re.M)
 
 
-@pytest.mark.parametrize("path", CHAPTERS[1:], ids=lambda path: path.stem)
+@after_the_tour
 def test_a_chapter_after_the_tour_links_to_its_source(path):
     prose = quoted.landing(path, "").prose
     sources = re.findall(r"\]\((\.\./p2plib/[^)#]*)", prose)

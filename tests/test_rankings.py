@@ -37,6 +37,6 @@ def test_an_unknown_method_is_refused_with_the_known_ones():
 
 def test_a_ranking_that_would_mean_nothing_is_refused():
     with pytest.raises(InputError, match="too few for a regression"):
-        top_columns("regression", X[:3], y[:3], 1)
+        top_columns("regression", X[:2], y[:2], 1)
     with pytest.raises(InputError, match="size is -1"):
         top_columns("correlation", X, y, -1)

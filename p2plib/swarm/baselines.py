@@ -1,7 +1,8 @@
 """Four plain searches to hold a swarm against."""
 
+from collections.abc import Callable
 from contextlib import suppress
-from itertools import combinations
+from itertools import combinations, islice
 
 import numpy as np
 
@@ -93,17 +94,7 @@ def greedy_search(
     (0, 1, 2, 3)
     """
     ledger = Ledger(objective, n_items, subset_size, max_evaluations)
-    rng = generator(random_state)
-    with suppress(BudgetSpent):
-        for start in ledger.unseen(rng):
-            chosen = rng.permutation(start).tolist()
-            for _ in range(subset_size):
-                others = chosen[1:]
-                free = [j for j in rng.permutation(n_items).tolist() if j not in others]
-                chosen = min(([*others, item] for item in free), key=ledger)
-            if max_evaluations is None:
-                break
-    return ledger.result()
+    return _restart(_fill, ledger, random_state, once=max_evaluations is None)
 
 
 def swap_search(
@@ -124,13 +115,26 @@ def swap_search(
     (0, 1, 2, 3)
     """
     ledger = Ledger(objective, n_items, subset_size, max_evaluations)
+    return _restart(_descend, ledger, random_state, once=max_evaluations is None)
+
+
+def _restart(
+    improve: Callable[..., None], ledger: Ledger, random_state: int | None, once: bool
+) -> SearchResult:
+    """Improve one random subset, or one after another until the budget is spent."""
     rng = generator(random_state)
     with suppress(BudgetSpent):
-        for start in ledger.unseen(rng):
-            _descend(ledger, start, rng)
-            if max_evaluations is None:
-                break
+        for start in islice(ledger.unseen(rng), 1 if once else None):
+            improve(ledger, start, rng)
     return ledger.result()
+
+
+def _fill(ledger: Ledger, start: Subset, rng: np.random.Generator) -> None:
+    chosen = rng.permutation(start).tolist()
+    for _ in start:
+        others = chosen[1:]
+        free = [j for j in rng.permutation(ledger.n_items).tolist() if j not in others]
+        chosen = min(([*others, item] for item in free), key=ledger)
 
 
 def _descend(ledger: Ledger, start: Subset, rng: np.random.Generator) -> None:
