@@ -60,12 +60,16 @@ def column_basis(
     numbers = to_numbers(column)
     if not is_number(column):
         return number_basis(numbers)
-    amounts, codes = split_codes(numbers)
-    if shows_no_order(amounts[unrelated], y[unrelated]):
-        return _level_basis(column.astype("category"))
+    ordered = np.sort(numbers)
+    codes: list[float] = []
+    # A value that does not recur is neither a special code nor a category.
+    if (ordered[2:] == ordered[:-2]).any():
+        amounts, codes = split_codes(numbers)
+        if shows_no_order(amounts[unrelated], y[unrelated]):
+            return _level_basis(column.astype("category"))
     basis = number_basis(numbers, codes)
     # Only a number with many values, none negative, can be part of a ratio.
-    if basis and basis.table.shape[1] > N_BINS / 2 and np.nanmin(numbers) >= 0:
+    if basis and basis.table.shape[1] > N_BINS / 2 and ordered[0] >= 0:
         return replace(basis, amounts=(numbers / np.nanmax(numbers)).astype(np.float32))
     return basis
 

@@ -110,9 +110,8 @@ def _products(
     trends = np.array(lines)
     sums = sum(((trends * line) @ trends.T) ** 2 for line in residuals / response.roots)
     sizes = np.einsum("ij,ij->i", trends, trends) + 1
-    scores = (
-        sums / np.outer(sizes, sizes) * response.n_effective / response.noise(residuals)
-    )
+    noise = response.noise(residuals) / response.n_effective
+    scores = sums / np.outer(sizes, sizes) / noise
     for i, j in _best_pairs(scores - chdtri(len(residuals), level)):
         product = (trends[i] * trends[j] / response.roots)[None]
         response.adjust(product)
@@ -162,9 +161,8 @@ def _test(pair: Pair, moments: Moments, residuals: np.ndarray) -> PairTest:
     gram, cross = new @ new.T, new @ residuals.T
     inverse = np.linalg.inv(gram + np.eye(len(gram)) / SUBSET_EFFECT**2)
     saved = float(np.vdot(cross, inverse @ cross))
-    p = tail_probability(
-        saved, inverse @ gram * response.noise(residuals), len(residuals)
-    )
+    spread = inverse @ gram * response.noise(residuals)
+    p = tail_probability(saved, spread, len(residuals))
     if p < PAIR_LEVEL:
         p = max(p, robust_tail(saved, new, residuals, inverse, response))
     return PairTest(pair, p, saved, (inverse @ cross).T.astype("f") @ new)

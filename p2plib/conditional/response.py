@@ -69,10 +69,8 @@ class Response:
     def noise(self, residuals: np.ndarray) -> float:
         """The variance of a residual, if all rows were equally noisy and unrelated."""
         spare = max(1 - len(self.controls) / len(self.roots), MIN_VARIANCE)
-        variance = max(
-            (residuals**2).sum() / len(residuals) / self.n_effective, MIN_VARIANCE
-        )
-        return float(variance / spare / self.design_effect)
+        variance = (residuals**2).sum() / len(residuals) / self.n_effective
+        return float(max(variance, MIN_VARIANCE) / spare / self.design_effect)
 
     def adjust(self, functions: np.ndarray) -> np.ndarray:
         """Subtract, in place, each function's mean and its fit on the controls (12.11).

@@ -29,9 +29,7 @@ class Selection:
     ) -> None:
         self.n_tests, self.keep = len(bases), tuple(keep)
         if len(bases) > MAX_WIDTH:
-            alone = {
-                n: _evidence_alone(basis, rows, response) for n, basis in bases.items()
-            }
+            alone = {n: _evidence_alone(b, rows, response) for n, b in bases.items()}
             offered = {*sorted(bases, key=alone.__getitem__)[-MAX_WIDTH:], *keep}
             bases = {name: bases[name] for name in bases if name in offered}
         self.names, self.bases = list(bases), list(bases.values())
@@ -68,9 +66,8 @@ class Selection:
 
         def offer(subset: Subset) -> list[int]:
             taken = kept + subset
-            order = np.argsort(
-                -self.criterion.rough_gains(taken), kind="stable"
-            ).tolist()
+            gains = self.criterion.rough_gains(taken)
+            order = np.argsort(-gains, kind="stable").tolist()
             shortlist = [j for j in order if j not in taken][:SHORTLIST]
             return sorted(bonus.difference(kept).union(shortlist))
 
@@ -116,9 +113,8 @@ class Selection:
         """The form and the two names of each pair among the factors."""
         chosen = set(self._places(factors))
         pairs = pairs_to_name(chosen, self.pairs, self.ratios, self.moments)
-        return [
-            (p.form, self.names[p.columns[0]], self.names[p.columns[1]]) for p in pairs
-        ]
+        names = self.names
+        return [(p.form, names[p.columns[0]], names[p.columns[1]]) for p in pairs]
 
     def _places(self, names: Sequence[str]) -> Subset:
         return tuple(self.names.index(name) for name in names if name in self.names)

@@ -104,9 +104,7 @@ class KeyFactorSelector(TableSelector):
         """
         table, y = self._read_candidates(X), self._read_target(y, X)
         size = self.n_features_to_select
-        keep, suggested = (
-            list(dict.fromkeys(listed(n))) for n in (self.keep, self.priors)
-        )
+        keep, suggested = list(dict.fromkeys(listed(self.keep))), listed(self.priors)
         require_columns([*keep, *suggested], table.columns)
         if size is not None and len(keep) > size:
             raise InputError(
@@ -129,7 +127,8 @@ class KeyFactorSelector(TableSelector):
         binned = BinnedTable.of(
             free, target[drawn], kind, weights[rows], groups[rows], held.iloc[rows]
         )
-        keep, suggested = ([n for n in ns if n in free] for ns in (keep, suggested))
+        keep = [name for name in keep if name in free]
+        suggested = [name for name in suggested if name in free]
         choice = binned.choose(size, keep, suggested)
         self._choose(table, choice.factors)
         self.stand_ins_ = {n: choice.stand_ins.get(n, []) for n in choice.factors}

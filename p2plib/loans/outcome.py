@@ -229,9 +229,9 @@ def _find(
         # One list of status words can serve several files. A misspelling cannot.
         if not (found.any() and status_meanings([fold(name)])[0]):
             nearest = keys.isin(get_close_matches(fold(name), keys, n=1))
-            hint = (
-                f" Did you mean {_label(nearest.idxmax())!r}?" if nearest.any() else ""
-            )
+            hint = ""
+            if nearest.any():
+                hint = f" Did you mean {_label(nearest.idxmax())!r}?"
             raise InputError(
                 f"{title} has no value {name!r}.{hint} It holds {_tally(counts)}."
             )

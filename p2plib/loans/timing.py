@@ -105,13 +105,13 @@ def _undated(
             "bias the results. Name a column of issue dates with --date (date= in "
             "Python), or give only vintages in which every loan has ended."
         )
+    if not are_many(unknown, timing.used):
+        return timing
     caution = (
         "Many loans have no outcome. If they are still running, every rate is "
         "biased: name the issue dates with --date."
     )
-    return (
-        replace(timing, caution=caution) if are_many(unknown, timing.used) else timing
-    )
+    return replace(timing, caution=caution)
 
 
 def _of_ended_loans(

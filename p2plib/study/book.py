@@ -56,11 +56,9 @@ class LoanBook:
 
         unusable = {"a weight of zero": weights == 0}
         if loan is not None:
-            ended = (
-                ~has_status(status, RUNNING)
-                if is_text(status)
-                else has_status(status, "bad")
-            )
+            ended = has_status(status, "bad")  # a flag of 0 may be running
+            if is_text(status):
+                ended = ~has_status(status, RUNNING)
             earlier = ~borrowers.latest_snapshots(table, loan, roles, ended)
             unusable[f"an earlier row of the same {loan}"] = earlier
             status = status.mask(earlier)

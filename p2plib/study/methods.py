@@ -98,11 +98,9 @@ def choose_again(
     else:
         pool = selection.at_most(3 * n_rows, options.random_state)
         method = partial(_choose_among, options, pool)
-    seeds = np.random.SeedSequence(options.random_state)
+    seeds, share = np.random.SeedSequence(options.random_state), n_rows / len(pool)
     halves = [
-        np.flatnonzero(
-            random_groups(pool.y, pool.groups, n_rows / len(pool), int(seed))
-        )
+        np.flatnonzero(random_groups(pool.y, pool.groups, share, int(seed)))
         for seed in seeds.generate_state(options.n_resamples)
     ]
     # One batch a worker, so that each is sent the table once.

@@ -52,9 +52,8 @@ def with_fate(outcome: Outcome, table: pd.DataFrame, target: str) -> Outcome:
         is_return |= max(low, 1 - high) > 0.85
     if not is_return:
         # Beside another outcome, or as a flag, it may be the fate of an earlier loan.
-        return replace(
-            outcome, fate=fate if is_text(status) and not is_binary else None
-        )
+        is_own = is_text(status) and not is_binary
+        return replace(outcome, fate=fate if is_own else None)
     unfinished = has_status(status, RUNNING) & ~outcome.is_in("bad", "repaid")
     return replace(
         outcome,
