@@ -18,6 +18,7 @@ class BoxCounter:
         self.base = int(base)
         self.unit = _unit_columns(X)
         self._cells: dict[int, np.ndarray] = {}
+        self._spread: dict[tuple[int, int, int], np.ndarray] = {}
 
     def counts(self, level: int, columns: Sequence[int] | None = None) -> np.ndarray:
         """The number of rows in each occupied box."""
@@ -37,9 +38,43 @@ class BoxCounter:
             boxes += cells[column]
             n_boxes *= side
         if n_boxes > len(boxes):  # too many to tally them all
-            return np.unique(boxes, return_counts=True)[1]
+            return np.diff(_run_edges(np.sort(boxes)))
         counts = np.bincount(boxes.astype(np.intp))
         return counts[counts > 0]
+
+    def nested_counts(
+        self, levels: Sequence[int], columns: Sequence[int]
+    ) -> list[np.ndarray]:
+        """`counts` at each of the rising levels, with one sort for them all.
+
+        This halves the time of a search, and a first reading can skip it.
+        A box's number is the first digit of each of its cells, then the second, and
+        so on (Z-order). Dropping the last digits gives the box one level up.
+        """
+        n_rows, finest = self.unit.shape[1], levels[-1]
+        parts = self.base ** len(columns)
+        if not n_rows < parts**finest <= np.iinfo(np.uint32).max:
+            return [self.counts(level, columns) for level in levels]
+        boxes = np.zeros(n_rows, np.uint32)
+        for column in columns:
+            boxes *= self.base
+            boxes += self._spread_cells(column, finest, parts)
+        boxes.sort()
+        edges = _run_edges(boxes)
+        counts = [np.diff(edges)]
+        for level in reversed(levels[:-1]):
+            edges = edges[_run_edges(boxes[edges[:-1]] // parts ** (finest - level))]
+            counts.append(np.diff(edges))
+        return counts[::-1]
+
+    def _spread_cells(self, column: int, level: int, parts: int) -> np.ndarray:
+        """A column's cells, with their digits read in base `parts`."""
+        key = column, level, parts
+        if key not in self._spread:
+            cells = self._cells_at(level)[column]
+            digits = np.unravel_index(cells, [self.base] * level)
+            self._spread[key] = np.polyval(np.array(digits), parts).astype(np.uint32)
+        return self._spread[key]
 
     def _cells_at(self, level: int) -> np.ndarray:
         if level not in self._cells:
@@ -51,6 +86,11 @@ class BoxCounter:
             # The largest value belongs to the last cell, not to one past it.
             self._cells[level] = cells - (cells == side)
         return self._cells[level]
+
+
+def _run_edges(ordered: np.ndarray) -> np.ndarray:
+    """Where each run of equal values starts, and where the last one ends."""
+    return np.flatnonzero(np.concatenate([[True], ordered[1:] != ordered[:-1], [True]]))
 
 
 def _unit_columns(X: ArrayLike) -> np.ndarray:

@@ -153,14 +153,13 @@ class FractalObjective:
         self._boxes, self._norm = BoxCounter(X), norm
         self.n_items = len(self._boxes.unit)
         self.scaling = _fit(self._boxes, q, levels)
-        self._levels = self.scaling.levels.tolist()
         self._weights = _slope_weights(self.scaling.levels, base=2)
         size = np.ceil(self.scaling.dimensions.max().round(10) - SIZE_ALLOWANCE)
         self.subset_size = int(np.clip(size, 1, self.n_items))  # (5.7)
 
     def dimensions(self, subset: Sequence[int]) -> np.ndarray:
         """D_q of the given columns."""
-        counts = [self._boxes.counts(level, subset) for level in self._levels]
+        counts = self._boxes.nested_counts(self.scaling.levels.tolist(), subset)
         return self._weights @ [_entropies(each, self.scaling.q) for each in counts]
 
     def __call__(self, subset: Sequence[int]) -> float:
