@@ -517,7 +517,7 @@ def test_spaces(read):
     "content, name, message",
     [
         (b"$FL2@(#) IBM SPSS\0\2", "loans.csv", "SPSS.*read_spss"),
-        (gzip.compress(b"X\n\0\0\0\3"), "loans.rds", r"\(R\).*write\.csv"),
+        (gzip.compress(b"X\n\0\0\0\3", mtime=0), "loans.rds", r"\(R\).*write\.csv"),
         (b'[{"a": 1, "b": 2}]', "loans.json", "JSON.*read_json"),
         (b"<html><table>", "loans.xls", "HTML.*read_html"),
         (b"SQLite format 3\0", "loans", "SQLite.*read_sql"),
