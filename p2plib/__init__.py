@@ -14,12 +14,12 @@ The methods, which a student reads beside their chapters:
 
 The study, which an analyst runs on a lender's file, in the order of its steps:
 
-    reading      15        a file becomes a typed table
-    loans        16        each loan's outcome, age, borrower and weight
-    audit        14        which columns cannot be factors
-    validation   1, 15, 17 the split, the scorecard and its measures
-    study        15        those steps in order, and their findings
-    report, cli  15        the page and the command
+    reading      15         a file becomes a typed table
+    loans        16         each loan's outcome, age, borrower and weight
+    audit        14         which columns cannot be factors
+    validation   1, 15, 17  the split, the scorecard and its measures
+    study        15         those steps in order, and their findings
+    report, cli  15         the page and the command
 
 Both parts share the loose modules, which turn columns into numbers (`columns`,
 `binning`, `codes`, `encode`), draw rows (`sampling`) and draw figures (`figures`).

@@ -4,10 +4,13 @@ A column's dtype carries its kind: numbers, dates, text, or text in order (an
 ordered categorical). It is set once, by `reading.type_columns`, and read here.
 """
 
+from collections.abc import Sized
+from itertools import combinations
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import infer_dtype
 
 from p2plib.errors import InputError, require_distinct
 from p2plib.names import fold
@@ -142,6 +145,13 @@ def as_frame(table: Any) -> pd.DataFrame:
     return table
 
 
+def plain_frame(table: Any) -> pd.DataFrame:
+    """A pandas table with `Decimal` columns as floats. Text stays text."""
+    table = as_frame(table)
+    decimals = [name for name, x in table.items() if infer_dtype(x) == "decimal"]
+    return table.astype(dict.fromkeys(decimals, float)) if decimals else table
+
+
 def with_columns(table: pd.DataFrame, new: dict[Any, Any]) -> pd.DataFrame:
     """`table.assign`, for names of any type, and with no warning on a wide table."""
     added = pd.DataFrame(new, index=table.index)
@@ -150,17 +160,19 @@ def with_columns(table: pd.DataFrame, new: dict[Any, Any]) -> pd.DataFrame:
     )
 
 
-def require_same_rows(X: Any, values: Any, name: str = "y") -> None:
-    """Refuse values that cannot be matched to the rows of `X` by their position."""
-    if len(values) != len(X):
-        raise InputError(
-            f"X has {len(X)} rows but {name} has {len(values)}. "
-            "Give one value for each row."
-        )
-    if not all(isinstance(part, pd.Series | pd.DataFrame) for part in (X, values)):
-        return
-    if not X.index.equals(values.index) and set(X.index) == set(values.index):
-        raise InputError(
-            f"X and {name} have the same index in different orders. Match them by "
-            f"label with {name}.loc[X.index], or by position with {name}.to_numpy()."
-        )
+def require_same_rows(**arguments: Any) -> None:
+    """Refuse arguments whose rows cannot be matched by position. None is skipped."""
+    given = [item for item in arguments.items() if isinstance(item[1], Sized)]
+    for (first, a), (second, b) in combinations(given, 2):
+        if len(a) != len(b):
+            raise InputError(
+                f"{first} has {len(a)} rows but {second} has {len(b)}. "
+                "Give the same rows in both."
+            )
+        are_labelled = all(isinstance(x, pd.Series | pd.DataFrame) for x in (a, b))
+        if are_labelled and not a.index.equals(b.index) and {*a.index} == {*b.index}:
+            raise InputError(
+                f"{first} and {second} have the same index in different orders. Match "
+                f"them by label with {second}.loc[{first}.index], or by position with "
+                f"{second}.to_numpy()."
+            )

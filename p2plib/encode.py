@@ -8,8 +8,15 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from p2plib.binning import MAX_LEVELS, MIN_LEVEL_ROWS, MISSING, Bins
-from p2plib.columns import encode_target, is_text, require_same_rows, to_numbers
-from p2plib.errors import InputError, require_columns, require_distinct
+from p2plib.columns import (
+    encode_target,
+    is_text,
+    plain_frame,
+    require_same_rows,
+    to_numbers,
+)
+from p2plib.errors import InputError, require_columns
+from p2plib.names import respelt
 
 # This share of a numeric column, at each end, is pulled in to the nearest kept value.
 TAIL = 0.005
@@ -34,7 +41,7 @@ def encode_binary(y: ArrayLike, X: pd.DataFrame) -> np.ndarray:
             f"The target has shape {np.shape(y)}. "
             "Give some rows, and one outcome for each."
         )
-    require_same_rows(X, y)
+    require_same_rows(X=X, y=y)
     classes, kind = encode_target(pd.Series(y).infer_objects())
     if kind != "binary":
         raise InputError(
@@ -111,7 +118,11 @@ class TextCoding:
         return [(f" = {labels[place]}", 1.0) for place in self.indicated]
 
     def write(self, column: pd.Series, block: np.ndarray) -> None:
-        block[:] = (self.indicated[:, None] == self.bins.assign(column)).T
+        assert self.bins.levels is not None
+        rows, values = pd.factorize(column, use_na_sentinel=False)
+        spelt = pd.Series(respelt(values, self.bins.levels), dtype=object)
+        places = self.bins.assign(spelt.mask(pd.isna(values)))[rows]
+        block[:] = (self.indicated[:, None] == places).T
 
 
 @dataclass(frozen=True)
@@ -120,6 +131,7 @@ class Design:
 
     Numbers are clipped and standardised, and a missing one takes the mean. Text is
     one-hot encoded. A constant column, or text with no common level, gets no place.
+    Text is always labels: `type_columns` reads the numbers in it.
 
     Examples
     --------
@@ -143,7 +155,7 @@ class Design:
         max_levels: int = MAX_LEVELS,
     ) -> "Design":
         """Learn each column's coding. A level needs `min_rows` rows to stand alone."""
-        require_distinct(table.columns)
+        table = plain_frame(table)
         # In a tiny table no level could reach the usual minimum.
         min_rows = min(min_rows, max(2, len(table) // 10))
         return cls(
@@ -180,6 +192,7 @@ class Design:
 
     def transform(self, table: pd.DataFrame, dtype: type = float) -> np.ndarray:
         """Encode the fitted columns of `table`. Every entry is finite."""
+        table = plain_frame(table)
         require_columns(self.codings, table.columns)
         matrix: np.ndarray = np.zeros((len(table), len(self.names)), dtype, order="F")
         for name, places in self.groups.items():

@@ -11,9 +11,9 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags, check_array, column_or_1d
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from p2plib.columns import as_frame, is_text, require_same_rows
+from p2plib.columns import as_frame, require_same_rows
 from p2plib.errors import InputError
-from p2plib.reading import typed_table
+from p2plib.reading import typed_column, typed_table
 
 
 class TableEstimator(BaseEstimator):
@@ -33,9 +33,7 @@ class TableEstimator(BaseEstimator):
             raise InputError(f"The table has shape {X.shape}. Give rows and columns.")
         numbered = [f"x{place}" for place in range(X.shape[1])]
         X = X.set_axis(getattr(self, "feature_names_in_", numbered), axis=1)
-        X = X.reset_index(drop=True).infer_objects()
-        has_text = any(is_text(column) for _, column in X.items())
-        return typed_table(X, text=text) if has_text else X
+        return typed_table(X.reset_index(drop=True).infer_objects(), text=text)
 
     def _read_target(self, y: Any, X: Any) -> pd.Series:
         """`y`, checked against the rows of the `X` that the user gave."""
@@ -48,7 +46,7 @@ class TableEstimator(BaseEstimator):
             index = y.index if isinstance(y, pd.DataFrame) else None
             values = column_or_1d(y, warn=True)
             y = values if index is None else pd.Series(values, index)
-        require_same_rows(X if hasattr(X, "__len__") else np.asarray(X), y)
+        require_same_rows(X=X, y=y)
         return pd.Series(y).reset_index(drop=True).infer_objects()
 
     def __sklearn_tags__(self) -> Tags:
@@ -78,6 +76,9 @@ class TableSelector(SelectorMixin, TableEstimator):
                 f"Ask for a whole number from 1 to {n_columns}."
             )
         return table
+
+    def _read_target(self, y: Any, X: Any) -> pd.Series:
+        return typed_column(super()._read_target(y, X))
 
     def _choose(self, table: pd.DataFrame, factors: list[str]) -> None:
         self.factors_ = factors

@@ -11,32 +11,27 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from p2plib.columns import require_same_rows
 from p2plib.errors import InputError
 
 
-def finite_columns(*columns: ArrayLike) -> list[np.ndarray]:
-    """Each column as floats. Refuse missing values, other shapes, unequal lengths."""
+def finite_column(values: ArrayLike) -> np.ndarray:
+    """The values as floats. Refuse missing values, and any shape but one column."""
     try:
-        arrays = [np.asarray(column, dtype=float) for column in columns]
+        column = np.asarray(values, dtype=float)
     except (TypeError, ValueError) as error:
         raise InputError(f"A graph needs numbers: {error}. Encode it.") from error
-    for array in arrays:
-        if array.ndim != 1 or len(array) < 2:
-            raise InputError(
-                f"A graph cannot be built from values of shape {array.shape}. "
-                "Give one column with at least two rows."
-            )
-        if not np.isfinite(array).all():
-            raise InputError(
-                "A column has missing or infinite values. Fill them in, "
-                "or use GraphSelector, which takes them."
-            )
-        if len(array) != len(arrays[0]):
-            raise InputError(
-                f"One column has {len(arrays[0])} rows and another has {len(array)}. "
-                "Give the same rows in both."
-            )
-    return arrays
+    if column.ndim != 1 or len(column) < 2:
+        raise InputError(
+            f"A graph cannot be built from values of shape {column.shape}. "
+            "Give one column with at least two rows."
+        )
+    if not np.isfinite(column).all():
+        raise InputError(
+            "A column has missing or infinite values. Fill them in, "
+            "or use GraphSelector, which takes them."
+        )
+    return column
 
 
 def rescale(x: np.ndarray) -> np.ndarray:
@@ -80,7 +75,7 @@ def walk_distribution(x: ArrayLike) -> np.ndarray:
     >>> walk_distribution([1, 2, 4, 9]) * 52
     array([12., 10., 10., 20.])
     """
-    d = degrees(rescale(*finite_columns(x)))
+    d = degrees(rescale(finite_column(x)))
     return d / d.sum() if d.any() else np.full(len(d), 1 / len(d))  # (2.4)
 
 
@@ -92,7 +87,7 @@ def entropy(p: ArrayLike) -> float:
     >>> round(entropy([0.5, 0.5, 0]), 4)
     0.6931
     """
-    (p,) = finite_columns(p)
+    p = finite_column(p)
     if p.min() < 0 or not isclose(p.sum(), 1, rel_tol=1e-5):
         raise InputError(
             "Probabilities cannot be negative and must sum to 1. "
@@ -110,7 +105,8 @@ def jensen_shannon(p: ArrayLike, q: ArrayLike) -> float:
     >>> round(jensen_shannon([1, 0], [0, 1]), 4)
     0.6931
     """
-    p, q = finite_columns(p, q)
+    require_same_rows(p=p, q=q)
+    p, q = finite_column(p), finite_column(q)
     return max(0.0, entropy((p + q) / 2) - (entropy(p) + entropy(q)) / 2)  # (3.1)
 
 
@@ -130,7 +126,8 @@ def _columns_of(X: ArrayLike, y: ArrayLike) -> Iterator[np.ndarray]:
     table = np.asarray(X)
     if table.ndim != 2 or not table.size:
         raise InputError(f"X has shape {table.shape}. Give a table with columns.")
-    return (rescale(finite_columns(x, y)[0]) for x in table.T)
+    require_same_rows(X=X, y=y)
+    return (rescale(finite_column(x)) for x in table.T)
 
 
 def _class_numbers(y: ArrayLike) -> np.ndarray:
@@ -168,7 +165,7 @@ def fisher_scores(X: ArrayLike, y: ArrayLike) -> np.ndarray:
     array([4., 0.])
     """
     classes = _class_numbers(y)
-    return np.array([_fisher_score(x, classes) for x in _columns_of(X, classes)])
+    return np.array([_fisher_score(x, classes) for x in _columns_of(X, y)])
 
 
 def class_target_walk(X: ArrayLike, y: ArrayLike) -> np.ndarray:
@@ -183,7 +180,7 @@ def class_target_walk(X: ArrayLike, y: ArrayLike) -> np.ndarray:
     array([1., 1., 1., 3.])
     """
     classes = _class_numbers(y)
-    best = max(_columns_of(X, classes), key=lambda x: _fisher_score(x, classes))
+    best = max(_columns_of(X, y), key=lambda x: _fisher_score(x, classes))
     return walk_distribution(_class_means(best, classes))  # (4.3)
 
 
@@ -208,11 +205,11 @@ def cui_scores(X: ArrayLike, y: ArrayLike, *, discrete: bool) -> np.ndarray:
     >>> cui_scores(X, [10, 20, 40, 90], discrete=False).round(3)
     array([1.   , 0.981, 0.   ])
     """
-    if not discrete and not rescale(*finite_columns(y)).any():
+    if not discrete and not rescale(finite_column(y)).any():
         raise InputError("The target is constant. Give rows with different outcomes.")
     target = class_target_walk(X, y) if discrete else walk_distribution(y)
     scores = [
         jsd_kernel(walk_distribution(x), target) if x.any() else 0.0  # (3.3)
-        for x in _columns_of(X, target)
+        for x in _columns_of(X, y)
     ]
     return np.array(scores)

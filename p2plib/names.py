@@ -1,6 +1,7 @@
 """Compare names and labels, whatever their case, spacing and punctuation."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Hashable, Iterable
 from itertools import takewhile
 from typing import Any
@@ -22,10 +23,20 @@ def fold(value: Any) -> str:
     return re.sub(r"[\W_]", "", word) + notch
 
 
-def as_spelt(name: Any, names: Collection) -> Any:
-    """The one of `names` that is another spelling of `name`, or else `name` itself."""
-    alike = [] if name in names else [n for n in names if fold(n) == fold(name)]
-    return alike[0] if len(alike) == 1 else name
+def respelt(values: Collection, names: Collection) -> list:
+    """Each value, or the one of `names` that is another spelling of it.
+
+    Examples
+    --------
+    >>> respelt(["RENT", "boat", 36], ["Rent", "36"])
+    ['Rent', 'boat', '36']
+    """
+    known = set(names)
+    if known.issuperset(values):
+        return list(values)
+    n_alike = Counter(map(fold, known))
+    spelling = {fold(name): name for name in known if n_alike[fold(name)] == 1}
+    return [v if v in known else spelling.get(fold(v), v) for v in values]
 
 
 def listed(given: Any, names: Collection = ()) -> list:

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from scipy.special import chdtrc, log_ndtr, ndtr, ndtri
 from scipy.stats import norm
 
-from p2plib.columns import require_same_rows
+from p2plib.columns import as_frame, require_same_rows
 from p2plib.encode import Design, encode_binary
 from p2plib.errors import InputError
 
@@ -110,13 +110,14 @@ def fit_probit(
     >>> fit_probit(table, table["rate"] + rng.normal(size=2000) > 1).significant()
     ('rate',)
     """
+    require_same_rows(table=table, y=y, controls=controls)
+    table = as_frame(table)
     outcome = encode_binary(y, table)
     if not 0 < level < 1:
         raise InputError(f"level={level} is not a coverage. Give one such as 0.95.")
     whole = table
     if controls is not None:
-        require_same_rows(table, controls, "controls")
-        whole = pd.concat([controls.set_axis(table.index), table], axis=1)
+        whole = pd.concat([as_frame(controls).set_axis(table.index), table], axis=1)
     design = Design.fit(whole)
     matrix = np.ones((len(whole), 1 + len(design.names)), order="F")
     matrix[:, 1:] = design.transform(whole)

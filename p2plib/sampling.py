@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from p2plib.columns import require_same_rows
 from p2plib.errors import InputError
 
 MIN_CLASS_ROWS = 20
@@ -65,8 +66,9 @@ def undersample(
     rng = np.random.default_rng(random_state)
     order = rng.permutation(len(classes))
     if strata is not None:
-        if np.shape(strata) != classes.shape:
-            raise InputError("strata and y differ in length. Give one stratum a row.")
+        if np.ndim(strata) != 1:
+            raise InputError("strata is not one column. Give one stratum a row.")
+        require_same_rows(y=y, strata=strata)
         places = pd.factorize(pd.Series(strata))[0]
         order = order[np.argsort(places[order], kind="stable")]
     sizes = np.bincount(classes)
@@ -92,6 +94,7 @@ def balanced_split(
     >>> len(training), len(test)
     (140, 60)
     """
+    require_same_rows(y=y, strata=strata)
     y = np.asarray(y)
     if set(np.unique(y)) != {0, 1} or not 0 < test_share < 1:
         raise InputError(

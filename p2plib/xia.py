@@ -8,14 +8,13 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import clone
 
-from p2plib.columns import as_frame
 from p2plib.elm.judge import N_HIDDEN, REPEATS, elm_accuracies
 from p2plib.encode import encode_binary
 from p2plib.errors import InputError, require_columns, require_count
 from p2plib.fractal.selector import FractalSelector
 from p2plib.names import listed
 from p2plib.probit import SIGNIFICANCE, Probit, fit_probit
-from p2plib.reading import typed_table
+from p2plib.reading import type_columns
 from p2plib.sampling import balanced_split
 from p2plib.stages import Names, Stages, with_priors
 
@@ -136,7 +135,7 @@ def xia2019(
     >>> found.factors[0]
     'interest_rate'
     """
-    X = typed_table(as_frame(X))
+    X = type_columns(X)  # its `attrs` tell each stage that the types are settled
     if not all(isinstance(name, str) for name in X):
         raise InputError("X must be a DataFrame whose column names are strings.")
     keep, priors, controls = map(listed, (keep, priors, controls))

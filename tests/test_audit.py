@@ -393,7 +393,7 @@ def test_bad_input(loans):
     X, y = loans
     with pytest.raises(InputError, match="Did you mean 'income'"):
         audit_columns(X, y, keep=["incme"])
-    with pytest.raises(InputError, match="one value for each row"):
+    with pytest.raises(InputError, match="same rows"):
         audit_columns(X, y[:5])
     with pytest.raises(InputError, match="Two columns"):
         audit_columns(X[["income", "income"]], y)

@@ -158,6 +158,14 @@ def test_platforms_seen_every_month_draw_a_caution(outside, tmp_path):
     assert any("Related rows" in text for text in record["cautions"])
 
 
+def test_a_tilde_means_the_home_folder(file, tmp_path, monkeypatch):
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path / "home"))
+    assert main([*file, "--out=~/study"]) == 0
+    assert main(["score", "~/study", *file[1:4], "--out=~/scores.csv"]) == 0
+    assert sorted(os.listdir("home")) == ["scores.csv", "study"]
+
+
 def test_running_out_of_memory_gets_a_message(file, capsys, monkeypatch):
     def too_much(*arguments, **options):
         raise MemoryError

@@ -66,5 +66,5 @@ def test_bad_input_names_its_cause():
         design.transform(pd.DataFrame({"rate": ["high"]}))
     with pytest.raises(InputError, match="two classes"):
         encode_binary([0, 1, 2], np.zeros(3))
-    with pytest.raises(InputError, match="one value for each"):
+    with pytest.raises(InputError, match="same rows"):
         encode_binary([0, 1], np.zeros(3))

@@ -378,7 +378,7 @@ def test_bad_targets_are_named(loans):
     with pytest.raises(InputError, match="one class"):
         chosen(loans.X, loans.y * 0)
     with pytest.raises(InputError, match="8,000 classes"):
-        chosen(loans.X, loans.X.index.astype(str))
+        chosen(loans.X, "loan " + loans.X.index.astype(str))
 
 
 def test_long_borrower_ids_stay_distinct_beside_a_missing_one(rng):

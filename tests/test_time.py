@@ -75,6 +75,9 @@ FILES = {
     "dates as numbers": lambda t: t.assign(
         issue_date=t["issue_date"].dt.strftime("%Y%m%d").astype(int)
     ),
+    "dates as categories": lambda t: t.assign(
+        **t[["issue_date", "default_date"]].astype("string").astype("category")
+    ),
     "a vague name for the date": lambda t: as_flag(t).rename(
         columns={"issue_date": "start_date"}
     ),

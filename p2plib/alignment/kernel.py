@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from p2plib.graph import degrees, finite_columns, rescale, sorted_degrees
+from p2plib.columns import require_same_rows
+from p2plib.graph import degrees, finite_column, rescale, sorted_degrees
 
 # Among this few rows, visiting every pair is faster than cutting them again.
 SMALL_BLOCK = 128
@@ -23,7 +24,8 @@ def alignment(x: ArrayLike, y: ArrayLike) -> float:
     >>> round(alignment([0, 0, 1, 1], [0, 1, 0, 1]), 3)
     0.0
     """
-    columns = [rescale(column) for column in finite_columns(x, y)]
+    require_same_rows(x=x, y=y)
+    columns = [rescale(finite_column(values)) for values in (x, y)]
     if not all(column.any() for column in columns):
         return 0.0
     # The column with fewer distinct values needs fewer cuts.

@@ -8,15 +8,10 @@ import pandas as pd
 from p2plib.audit import arithmetic, strength, structure, timing
 from p2plib.audit.dictionaries import look_up
 from p2plib.audit.verdicts import Audit, Verdict, Verdicts, leak
-from p2plib.columns import (
-    as_frame,
-    encode_target,
-    is_date,
-    require_same_rows,
-    to_numbers,
-)
+from p2plib.columns import encode_target, is_date, require_same_rows, to_numbers
 from p2plib.errors import InputError, require_columns
 from p2plib.names import listed
+from p2plib.reading import typed_column, typed_table
 from p2plib.sampling import subsample
 
 SAMPLE_ROWS = 21_000
@@ -58,23 +53,22 @@ def audit_columns(
     >>> list(audit_columns(loans.X, loans.y).set_aside)
     ['amount_repaid', 'late_fees']
     """
-    X, keep, witnesses = as_frame(X), listed(keep), listed(witnesses)
+    X, keep, witnesses = typed_table(X), listed(keep), listed(witnesses)
     require_columns([*keep, *witnesses], X.columns)
-    for label, values in {"y": y, "dates": dates, "running": running}.items():
-        if values is not None:
-            require_same_rows(X, values, label)
+    require_same_rows(X=X, y=y, dates=dates, running=running)
     y = pd.Series(y)
     running = np.zeros(len(X), bool) if running is None else np.asarray(running, bool)
     if running.all():
         raise InputError("The table has no loans that ended. Give at least two.")
     target = np.zeros(len(X))
-    target[~running], kind = encode_target(y[~running])
+    target[~running], kind = encode_target(typed_column(y[~running]))
     bad = (target == 1) & (kind == "binary")
     rows = subsample(bad + 2 * running, SAMPLE_ROWS, random_state, balanced=True)
     # Taking the columns by name makes the evidence the same in any order.
     sample = X.iloc[rows][sorted(X.columns, key=str)].reset_index(drop=True)
     target, bad, ended = target[rows], bad[rows], ~running[rows]
-    issue = pd.Series(np.full(len(X), np.nan) if dates is None else dates).iloc[rows]
+    issue = pd.Series(np.full(len(X), np.nan) if dates is None else dates)
+    issue = typed_column(issue).iloc[rows]
     issued = to_numbers(issue)
 
     named, prices = look_up(X.columns, y.name)

@@ -9,8 +9,10 @@ from scipy.stats.contingency import crosstab
 
 from p2plib.alignment.selector import GraphSelector
 from p2plib.binning import Bins
+from p2plib.columns import require_same_rows
 from p2plib.errors import InputError, require_count
 from p2plib.graph import fisher_scores
+from p2plib.reading import typed_table
 
 
 def _standardised(table: pd.DataFrame) -> np.ndarray:
@@ -68,6 +70,8 @@ def top_columns(method: str, X: pd.DataFrame, y: pd.Series, size: int) -> list[s
     ['b']
     """
     require_count("size", size)
+    require_same_rows(X=X, y=y)
+    X = typed_table(X)
     if method == "alignment":
         return GraphSelector(size).fit(X, y).factors_
     if method not in SCORES:

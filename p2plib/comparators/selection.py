@@ -13,7 +13,7 @@ from itertools import islice
 import numpy as np
 import pandas as pd
 
-from p2plib.columns import is_text
+from p2plib.columns import is_text, plain_frame
 from p2plib.comparators.swarms import dgso
 from p2plib.encode import encode_binary, number_matrix
 from p2plib.fractal.selector import FractalSelector
@@ -54,7 +54,7 @@ def rough_set_fish(
     >>> rough_set_fish(pd.DataFrame({"a": [0, 0, 1], "b": [0, 1, 1]}), [0, 1, 1], 1)
     ['b']
     """
-    y = encode_binary(y, X)
+    X, y = plain_frame(X), encode_binary(y, X)
     rows = subsample(y, ROUGH_SET_ROWS, random_state, balanced=True)
     objective = boundary_share(X.iloc[rows], y[rows])
     found = fish_swarm(objective, X.shape[1], size, random_state=random_state)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from p2plib.binning import MAX_LEVELS
-from p2plib.columns import as_frame, encode_target, number_groups, require_same_rows
+from p2plib.columns import encode_target, number_groups, require_same_rows
 from p2plib.conditional.binned import BinnedTable, draw_rows
 from p2plib.errors import InputError, require_columns
 from p2plib.estimator import TableSelector
@@ -102,7 +102,8 @@ class KeyFactorSelector(TableSelector):
         controls : DataFrame with n_samples rows, optional
             Columns to hold equal, such as a loan's age. They are never factors.
         """
-        table, y = self._read_candidates(X), self._read_target(y, X)
+        table = self._read_candidates(X)
+        outcome = self._read_target(y, X)
         size = self.n_features_to_select
         keep, suggested = list(dict.fromkeys(listed(self.keep))), listed(self.priors)
         require_columns([*keep, *suggested], table.columns)
@@ -111,10 +112,12 @@ class KeyFactorSelector(TableSelector):
                 f"Cannot keep {len(keep)} columns in a choice of {size}. "
                 "Keep fewer, or choose more."
             )
-        given = X if isinstance(X, pd.DataFrame) else table
-        weights = _read_weights(sample_weight, given)
-        groups, held = _read_groups(groups, given), _read_controls(controls, given)
-        target, kind = encode_target(y[weights > 0])
+        weights = _read_weights(sample_weight, table)
+        borrowers, held = _read_groups(groups, table), _read_controls(controls, table)
+        require_same_rows(
+            X=X, y=y, sample_weight=sample_weight, groups=groups, controls=controls
+        )
+        target, kind = encode_target(outcome[weights > 0])
         if kind == "multiclass" and target.max() >= MAX_LEVELS:
             raise InputError(
                 f"The target has {target.max() + 1:,} classes. Group them into at "
@@ -125,7 +128,7 @@ class KeyFactorSelector(TableSelector):
         rows = np.flatnonzero(weights)[drawn]
         free = table.iloc[rows].drop(columns=held.columns, errors="ignore")
         binned = BinnedTable.of(
-            free, target[drawn], kind, weights[rows], groups[rows], held.iloc[rows]
+            free, target[drawn], kind, weights[rows], borrowers[rows], held.iloc[rows]
         )
         keep = [name for name in keep if name in free]
         suggested = [name for name in suggested if name in free]
@@ -144,8 +147,6 @@ def _read_weights(given: Any, X: pd.DataFrame) -> np.ndarray:
             f"sample_weight has shape {weights.shape}. Give one weight for each of "
             f"the {len(X)} rows."
         )
-    if isinstance(given, pd.Series):
-        require_same_rows(X, given, "sample_weight")
     if not (np.isfinite(weights).all() and weights.min() >= 0 and weights.any()):
         raise InputError(
             "Sample weights are missing, negative or all zero. Give finite weights "
@@ -159,7 +160,6 @@ def _read_groups(given: Any, X: pd.DataFrame) -> np.ndarray:
         return np.arange(len(X))
     if np.ndim(given) != 1:
         raise InputError("groups is not one column. Give each row's borrower.")
-    require_same_rows(X, given, "groups")
     return number_groups(pd.Series(given))
 
 
@@ -167,6 +167,4 @@ def _read_controls(given: Any, X: pd.DataFrame) -> pd.DataFrame:
     if given is None:
         return pd.DataFrame(index=range(len(X)))
     plain = isinstance(given, pd.Series | np.ndarray)
-    controls = as_frame(pd.DataFrame(given) if plain else given)
-    require_same_rows(X, controls, "controls")
-    return typed_table(controls)
+    return typed_table(pd.DataFrame(given) if plain else given)

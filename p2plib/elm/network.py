@@ -11,7 +11,7 @@ from sklearn.base import ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
 
-from p2plib.columns import encode_target
+from p2plib.columns import encode_target, require_same_rows
 from p2plib.encode import Design, TextCoding
 from p2plib.errors import InputError, require_count
 from p2plib.estimator import TableEstimator
@@ -216,6 +216,11 @@ class ELMClassifier(ClassifierMixin, TableEstimator):
         """The class with the largest output."""
         places = self.predict_proba(X).argmax(axis=1)
         return self.classes_[places]
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The share of rows whose class is predicted."""
+        require_same_rows(X=X, y=y, sample_weight=sample_weight)
+        return super().score(X, y, sample_weight)
 
     def _batches(self, table: pd.DataFrame) -> Iterator[tuple[slice, np.ndarray]]:
         for start in range(0, len(table), BATCH_ROWS):

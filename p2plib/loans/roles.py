@@ -11,6 +11,11 @@ from p2plib.errors import InputError
 from p2plib.loans.words import COLUMN_NAMES
 from p2plib.names import named_like
 
+DATE_ROLES = (
+    *("date", "vague_date", "default_date"),
+    *("closed_date", "last_payment", "record_date"),
+)
+
 
 def named_as(role: str, names: Iterable[str]) -> list[str]:
     """The names that platforms give to a role."""
@@ -34,7 +39,7 @@ class Roles:
         """Take each role as the user gave it, or else by its name and type."""
         found: dict[str, str | None] = {}
         for role in cls.__dataclass_fields__:
-            kinds = "iuf" if role in ("term", "weight") else "M"
+            kinds = "M" if role in DATE_ROLES else "iuf"
             if (name := given.get(role)) is not None:
                 # Numbers that rise with time can order the loans for a test.
                 _require_type(table[name], role, kinds + "iuf" * (role == "date"))

@@ -9,6 +9,7 @@ import pandas as pd
 from scipy.optimize import nnls
 
 from p2plib.binning import MIN_LEVEL_ROWS
+from p2plib.columns import require_same_rows
 from p2plib.loans.calendar import Calendar
 
 
@@ -34,6 +35,7 @@ def incidence(
     >>> incidence(np.array([1, 2, 2, 2]), np.array([np.inf, 1, 2, np.inf]))
     array([0.   , 0.25 , 0.625])
     """
+    require_same_rows(age=age, default_age=default_age, weights=weights)
     watched, default_month = np.floor(age), np.ceil(default_age).clip(1)
     last_month = np.minimum(watched, default_month).astype(int)
     weights = np.ones(len(age)) if weights is None else weights

@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from p2plib.errors import InputError, require_columns, require_distinct
-from p2plib.names import as_spelt, listed
+from p2plib.columns import as_frame, is_text
+from p2plib.errors import InputError, require_columns
+from p2plib.names import listed, respelt
 from p2plib.reading.cells import as_cells, as_text
 from p2plib.reading.column import Column
 from p2plib.reading.dates import DATE_NAME
@@ -33,7 +34,7 @@ def expected_kinds(text: Any, convert: Any, names: Collection) -> dict:
     """What the user has said that columns hold: "text" or a "quantity"."""
     kinds = dict.fromkeys(listed(convert), "quantity")
     kinds |= dict.fromkeys(listed(text), "text")
-    kinds = {as_spelt(name, names): kind for name, kind in kinds.items()}
+    kinds = dict(zip(respelt(kinds, names), kinds.values()))
     require_columns(kinds, names)
     return kinds
 
@@ -96,15 +97,15 @@ def type_columns(
     """Give a copy of a table in memory the types that `read_loans` gives a file.
 
     The options are those of `read_loans`, and `attrs` gains the same records. No row
-    is dropped. Numbers, dates and categoricals change only if an option asks for it,
-    and a table that has been typed before costs next to nothing.
+    is dropped. Numbers and dates change only if an option asks for it, categoricals
+    keep their labels, and a table that has been typed before costs next to nothing.
 
     Examples
     --------
     >>> type_columns(pd.DataFrame({"rate": ["13.5%", "n/a"]}))["rate"].tolist()
     [13.5, nan]
     """
-    require_distinct(table.columns)
+    table = as_frame(table)
     expected, missing = expected_kinds(text, convert, table.columns), listed(missing)
     table = table.copy(deep=False)
     before, table.attrs = table.attrs, {}  # pandas copies these at every operation
@@ -119,10 +120,11 @@ def type_columns(
 
     cells = {}
     for name, dtype in table.dtypes.items():
-        is_text = expected.get(name) == "text"
+        keeps_text = expected.get(name) == "text"
         is_plain = isinstance(dtype, np.dtype) and dtype.kind != "O"
+        is_plain |= isinstance(dtype, pd.CategoricalDtype)
         is_unwanted = convert is not None and name not in expected
-        if is_unwanted or (is_plain and not is_text and not missing):
+        if is_unwanted or (is_plain and not keeps_text and not missing):
             continue
         column = table[name]
         if isinstance(dtype, pd.ArrowDtype) or column.dtype == object:
@@ -131,9 +133,9 @@ def type_columns(
         if pd.api.types.infer_dtype(column) == "string":
             if str(name) not in settled or expected.get(name) == "quantity":
                 cells[name] = pa.chunked_array(pa.array(column, from_pandas=True))
-        elif column.dtype == "category" and not is_text:
+        elif column.dtype == "category":
             table[name] = column.cat.remove_categories(marked)
-        elif is_text or column.dtype.kind in "OU" or len(marked):
+        elif keeps_text or column.dtype.kind in "OU" or len(marked):
             cells[name] = _written(column)
     rows = pd.RangeIndex(1, len(table) + 1, name="row")
     typed, attrs = type_cells(cells, spelling, expected, rows, decimal=".")
@@ -145,11 +147,17 @@ def type_columns(
     return table
 
 
-def typed_table(table: pd.DataFrame, **options: Any) -> pd.DataFrame:
+def typed_table(table: Any, **options: Any) -> pd.DataFrame:
     """`type_columns` without its `attrs`, which pandas copies at every operation."""
     table = type_columns(table, **options)
     table.attrs = {}
     return table
+
+
+def typed_column(column: pd.Series) -> pd.Series:
+    """A column as numbers or dates, if it holds them. Labels stay as they are."""
+    typed = typed_table(column.to_frame()).iloc[:, 0].rename(column.name)
+    return column if is_text(typed) else typed
 
 
 def _to_numpy_dtype(column: pd.Series) -> pd.Series:

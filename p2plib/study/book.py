@@ -13,7 +13,7 @@ from p2plib.errors import InputError
 from p2plib.loans import borrowers
 from p2plib.loans.calendar import Calendar, from_numbered_dates, read_calendar
 from p2plib.loans.outcome import Outcome, read_outcome
-from p2plib.loans.roles import Roles, named_as
+from p2plib.loans.roles import DATE_ROLES, Roles, named_as
 from p2plib.loans.timing import Timing, time_outcomes
 from p2plib.loans.words import RUNNING
 from p2plib.reading import type_columns
@@ -117,7 +117,8 @@ class LoanBook:
 def _typed(given: pd.DataFrame, options: Options) -> tuple[pd.DataFrame, dict]:
     """The table with its text as categories, and what the reader recorded."""
     table = given.set_axis(list(map(str, given.columns)), axis=1).reset_index(drop=True)
-    for name in (options.date, options.default_date):
+    dated = [name for role in DATE_ROLES for name in named_as(role, table)]
+    for name in (options.date, options.default_date, *dated):
         if name is not None and table[name].dtype == "category":
             table[name] = np.asarray(table[name])
     unused = [name for name in options.exclude if is_text(table[name])]

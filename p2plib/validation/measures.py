@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from p2plib.columns import TargetKind
+from p2plib.columns import TargetKind, require_same_rows
 
 Weights = np.ndarray | None
 
@@ -71,6 +71,7 @@ def auc(y: np.ndarray, score: np.ndarray, weights: Weights = None) -> Estimate:
     >>> auc(np.array([0, 0, 1, 1]), np.array([1, 3, 2, 4])).value
     0.75
     """
+    require_same_rows(y=y, score=score, weights=weights)
     if score.ndim == 2:
         each = [auc(1 * (y == c), score[:, c], weights) for c in np.unique(y)]
         influence = np.mean([one.influence for one in each], axis=0)

@@ -10,7 +10,7 @@ from scipy.optimize import brentq
 from scipy.special import expit, softmax
 from sklearn.linear_model import LogisticRegression, Ridge
 
-from p2plib.columns import TargetKind
+from p2plib.columns import TargetKind, plain_frame, require_same_rows
 from p2plib.validation.sample import Sample
 from p2plib.validation.terms import Term, fit_term
 
@@ -88,7 +88,8 @@ class Scorecard:
     @classmethod
     def fit(cls, table: pd.DataFrame, y: np.ndarray, kind: TargetKind) -> "Scorecard":
         """Fit on every column of `table`. Classes are numbered from 0."""
-        return cls.fit_sample(Sample.of(table, y, kind))
+        require_same_rows(table=table, y=y)
+        return cls.fit_sample(Sample.of(plain_frame(table), y, kind))
 
     @classmethod
     def fit_sample(cls, sample: Sample, straight: bool = False) -> "Scorecard":
@@ -129,7 +130,7 @@ class Scorecard:
 
     def predict(self, table: pd.DataFrame) -> np.ndarray:
         """The chance of default, the chance of each class, or the predicted value."""
-        return to_prediction(self.total(table), self.kind)
+        return to_prediction(self.total(plain_frame(table)), self.kind)
 
 
 def time_inputs(sample: Sample) -> list[np.ndarray]:

@@ -12,7 +12,7 @@ import pandas as pd
 from p2plib.columns import as_frame, to_numbers
 from p2plib.errors import InputError
 from p2plib.loans.categories import Fields, from_one_hot
-from p2plib.names import as_spelt
+from p2plib.names import respelt
 from p2plib.reading import typed_table
 from p2plib.validation.pairs import PairColumn, with_pairs
 from p2plib.validation.profile import divergence_parts
@@ -144,7 +144,7 @@ class Scorer:
         table = loans.set_axis([str(name) for name in loans.columns], axis=1)
         others = table.columns.difference(self.columns)
         lacking = [name for name in self.columns if name not in table.columns]
-        table = table.rename(columns={as_spelt(name, others): name for name in lacking})
+        table = table.rename(columns=dict(zip(respelt(lacking, others), lacking)))
         if absent := [name for name in self.columns if name not in table.columns]:
             raise InputError(
                 f"The loans to score lack {', '.join(map(repr, absent))}. "

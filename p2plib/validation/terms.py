@@ -9,7 +9,7 @@ from scipy import sparse
 from p2plib.binning import MISSING, OTHER, Bins, bin_numbers, in_digits
 from p2plib.codes import split_codes
 from p2plib.columns import is_date, is_text, levels_of, to_numbers
-from p2plib.names import fold
+from p2plib.names import respelt
 
 # A number's points follow a line that may bend at these quantiles.
 KNOTS = (0.005, 0.05, 0.2, 0.4, 0.6, 0.8, 0.95, 0.995)
@@ -109,9 +109,7 @@ class TextTerm:
         known = dict.fromkeys(self.rare, len(self.levels))
         known |= {level: place for place, level in enumerate(self.levels)}
         rows, values = pd.factorize(column)
-        if not set(map(str, values)) <= set(known):
-            known = {fold(level): place for level, place in known.items()} | known
-        places = [known.get(str(v), known.get(fold(v), -1)) for v in values]
+        places = [known.get(v, -1) for v in respelt(list(map(str, values)), known)]
         return np.array([*places, len(self.levels) + 1])[rows]
 
     def places(self, column: pd.Series) -> np.ndarray:
