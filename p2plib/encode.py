@@ -119,9 +119,9 @@ class TextCoding:
 
     def write(self, column: pd.Series, block: np.ndarray) -> None:
         assert self.bins.levels is not None
-        rows, values = pd.factorize(column, use_na_sentinel=False)
-        spelt = pd.Series(respelt(values, self.bins.levels), dtype=object)
-        places = self.bins.assign(spelt.mask(pd.isna(values)))[rows]
+        rows, values = pd.factorize(column)
+        spelt = [*respelt(values.tolist(), self.bins.levels), None]  # row -1 is missing
+        places = self.bins.assign(pd.Series(spelt, dtype=object))[rows]
         block[:] = (self.indicated[:, None] == places).T
 
 
