@@ -183,6 +183,13 @@ def test_a_chapter_leads_to_its_source(visit):
     assert page.locator("article pre span.sd").count()
 
 
+def test_source_lines_do_not_wrap_on_a_laptop(visit):
+    code = visit("p2plib/graph.html", width=1200).locator("article pre")
+    height = code.bounding_box()["height"]
+    code.evaluate("pre => pre.style.whiteSpace = 'pre'")
+    assert code.bounding_box()["height"] == height
+
+
 def test_the_contents_drawer_closes_after_a_tap(visit):
     page = visit("notebooks/03_jensen_shannon.html", width=390)
     page.locator(".secondary-toggle:visible").click()
