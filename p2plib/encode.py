@@ -100,17 +100,24 @@ class TextCoding:
     """One-hot indicators for the common bins but the commonest, the reference.
 
     A bin that is rare, even the one that pools rare levels, counts as the reference.
+    `spellings` has the common levels and the rare ones that look like them, so that
+    only a value that the fit never saw is taken for another spelling.
     """
 
     bins: Bins
     indicated: np.ndarray
+    spellings: list
 
     @classmethod
     def fit(cls, column: pd.Series, min_rows: int, max_levels: int) -> "TextCoding":
         bins = Bins.fit(column, min_rows=min_rows, max_levels=max_levels)
         counts = np.bincount(bins.assign(column), minlength=len(bins.labels))
         commonest_first = np.argsort(-counts, kind="stable")
-        return cls(bins, commonest_first[counts[commonest_first] >= min_rows][1:])
+        indicated = commonest_first[counts[commonest_first] >= min_rows][1:]
+        assert bins.levels is not None
+        common, seen = set(bins.levels), column.dropna().unique().tolist()
+        alike = [v for v, spelt in zip(seen, respelt(seen, common)) if spelt in common]
+        return cls(bins, indicated, alike)
 
     @property
     def units(self) -> list[tuple[str, float]]:
@@ -118,9 +125,8 @@ class TextCoding:
         return [(f" = {labels[place]}", 1.0) for place in self.indicated]
 
     def write(self, column: pd.Series, block: np.ndarray) -> None:
-        assert self.bins.levels is not None
         rows, values = pd.factorize(column)
-        spelt = [*respelt(values.tolist(), self.bins.levels), None]  # row -1 is missing
+        spelt = [*respelt(values.tolist(), self.spellings), None]  # row -1 is missing
         places = self.bins.assign(pd.Series(spelt, dtype=object))[rows]
         block[:] = (self.indicated[:, None] == places).T
 

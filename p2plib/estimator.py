@@ -46,7 +46,7 @@ class TableEstimator(BaseEstimator):
             index = y.index if isinstance(y, pd.DataFrame) else None
             values = column_or_1d(y, warn=True)
             y = values if index is None else pd.Series(values, index)
-        require_same_rows(X=X, y=y)
+        require_same_rows(X=X if hasattr(X, "__len__") else np.asarray(X), y=y)
         return pd.Series(y).reset_index(drop=True).infer_objects()
 
     def __sklearn_tags__(self) -> Tags:

@@ -58,6 +58,12 @@ def test_levels_are_capped():
     assert len(Design.fit(table, max_levels=5).names) == 5
 
 
+def test_a_rare_level_is_no_other_spelling_of_a_common_one():
+    design = Design.fit(pd.DataFrame({"age": ["none"] * 50 + ["one"] * 30 + ["<one"]}))
+    encoded = design.transform(pd.DataFrame({"age": ["one", "<one", "none"]}))
+    assert encoded.tolist() == [[1], [0], [0]]
+
+
 def test_bad_input_names_its_cause():
     design = Design.fit(pd.DataFrame({"rate": range(30)}))
     with pytest.raises(InputError, match="no column 'rate'"):

@@ -126,6 +126,16 @@ def test_a_target_in_another_order_is_refused(loans, call):
         call(X, y.sample(frac=1, random_state=0))
 
 
+@pytest.mark.parametrize("estimator", [*SELECTORS, ELMClassifier])
+def test_an_array_like_with_no_length_is_matched_to_its_target(loans, estimator):
+    class Rates:
+        def __array__(self, dtype=None, copy=None):
+            return loans[0][["interest_rate"]].to_numpy()[:200]
+
+    with pytest.raises(InputError, match="X has 200 rows but y has 3000"):
+        estimator().fit(Rates(), loans[1])
+
+
 def test_an_array_has_no_index_to_disagree_with(loans):
     table = loans[0].join(loans[1]).sample(frac=1, random_state=0)
     X, y = table[["loan_amount", "interest_rate"]].to_numpy(), table["default"]

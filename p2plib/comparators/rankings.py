@@ -12,7 +12,7 @@ from p2plib.binning import Bins
 from p2plib.columns import require_same_rows
 from p2plib.errors import InputError, require_count
 from p2plib.graph import fisher_scores
-from p2plib.reading import typed_table
+from p2plib.reading import type_columns
 
 
 def _standardised(table: pd.DataFrame) -> np.ndarray:
@@ -71,7 +71,7 @@ def top_columns(method: str, X: pd.DataFrame, y: pd.Series, size: int) -> list[s
     """
     require_count("size", size)
     require_same_rows(X=X, y=y)
-    X = typed_table(X)
+    X = type_columns(X)
     if method == "alignment":
         return GraphSelector(size).fit(X, y).factors_
     if method not in SCORES:
